@@ -51,6 +51,19 @@ def test_id_is_indonesian_only_over_words(tmp_path):
         read(write(tmp_path, "b.csv", "id,en\n1,key\n2,lock\n"))
 
 
+def test_a_column_of_categories_is_not_catalan(tmp_path):
+    path = write(tmp_path, "a.csv", "Cat,en,ru\nmenu,key,ключ\n")
+    assert texts(path) == [{"en": "key", "ru": "ключ"}]
+
+
+def test_a_country_code_that_is_another_language_has_to_be_settled(tmp_path):
+    path = write(tmp_path, "a.csv", "EN,SE\nkey,nyckel\n")
+    with pytest.raises(InputError, match="could be Swedish or Northern Sami"):
+        read(path)
+    assert texts(path, labels={"SE": "sv"}) == [{"en": "key", "sv": "nyckel"}]
+    assert texts(write(tmp_path, "b.csv", "en,se\nkey,čoavdda\n")) == [{"en": "key", "se": "čoavdda"}]
+
+
 @pytest.mark.parametrize(
     ("header", "option", "settled"),
     [

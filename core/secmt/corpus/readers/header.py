@@ -6,11 +6,15 @@ from pathlib import Path
 from secmt.corpus.readers.reading import Reading
 from secmt.corpus.readers.tags import candidates, named_language
 from secmt.errors import InputError
+from secmt.languages import language_name
 
 _OF_TEXT = r"([ _]?(text|term|segment|sentence|string))?"
 _SOURCE = re.compile(rf"(source|src|original|msgid){_OF_TEXT}", re.IGNORECASE)
 _TARGET = re.compile(rf"(target|tgt|trg|translat(ion|ed)|msgstr){_OF_TEXT}", re.IGNORECASE)
-_ROW_LABELS = ("id", "no", "no.")  # Indonesian and Norwegian, but far more often a row's number
+# Indonesian, Norwegian, Catalan, Telugu and Volapük, but far more often a row's number or the like.
+_ROW_LABELS = ("id", "no", "no.", "cat", "tel", "vol")
+# Countries whose code is that of a language which they do not speak, and the language that they do.
+_COUNTRIES = {"BR": "pt_BR", "EE": "et", "KR": "ko", "SA": "ar", "SE": "sv", "SI": "sl", "TW": "zh_TW"}
 
 
 def filled(row: list[str]) -> list[int]:
@@ -27,6 +31,7 @@ def find_header(
         if columns := _by_side(names, languages, path, reading) or _by_language(
             names, languages, table, reading
         ):
+            _refuse_countries(names, columns, table, reading)
             return index, columns
     used = sorted({column for row in top for column in filled(row)})
     numbered = {code: column for column in used if (code := reading.mapped(str(column + 1)))}
@@ -36,6 +41,17 @@ def find_header(
         reading.notes.append(f"{table} has no header, so its columns were read in the order of --languages.")
         return -1, dict(zip(reading.languages, used, strict=True))
     return None
+
+
+def _refuse_countries(names: dict[int, str], columns: dict[str, int], table: str, reading: Reading) -> None:
+    for code, column in columns.items():
+        name = names[column]
+        if name in _COUNTRIES and not (code in reading.languages or reading.mapped(name, str(column + 1))):
+            raise InputError(
+                f"Column {name} of {table} could be {language_name(_COUNTRIES[name])} "
+                f"or {language_name(code)}.",
+                f"Head it {_COUNTRIES[name]} or {name.lower()}.",
+            )
 
 
 def _languages(names: dict[int, str], below: list[list[str]], reading: Reading) -> dict[int, str]:
