@@ -49,6 +49,7 @@ def test_anything_lost_or_doubled_is_flagged(words, kept, data):
         ("See https://example.org/en.", "См. «https://example.org/en»", ""),
         ("See https://example.org/en", "请看https://example.org/en。", ""),
         ("See https://example.org/en", "См. https://example.org/ru", "URLs differ"),
+        ("Use --dry-run first", "Use --prueba primero", "options differ"),
         (PLURAL, "{n, plural, =0 {Нет} one {# ключ {owner}} few {# ключа {owner}} other {# {owner}}}", ""),
         (PLURAL, PLURAL.replace("other", "другие"), "placeholders differ"),
         (PLURAL, PLURAL.replace("owner", "who"), "placeholders differ"),

@@ -1,4 +1,4 @@
-"""What a translation must keep of its source: placeholders, tags and URLs."""
+"""What a translation must keep of its source: placeholders, tags, URLs and command-line options."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 PLACEHOLDERS_DIFFER = "placeholders differ"
 TAGS_DIFFER = "tags differ"
 URLS_DIFFER = "URLs differ"
+OPTIONS_DIFFER = "options differ"
 
 _SPECIFIER = r"(?:\d+|\*(?:\d+\$)?)?(?:\.(?:\d*|\*(?:\d+\$)?))?(?:<PRI\w+>|(?:hh|ll|[hlLqjzt])?[A-Za-z@])"
 _PRINTF = rf"%(?:\d+\$|\([^()\s]+\))?[-+#0']*{_SPECIFIER}"
@@ -29,6 +30,8 @@ _URL = re.compile(
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
     re.ASCII,
 )
+# Not the dashes of "a key--any key".
+_OPTION = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*", re.ASCII)
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:.-]*|\d+)((?:\s[^<>]*)?/?)>", re.ASCII)
 _PROSE_ATTRIBUTE = re.compile(r"""\b(alt|title|placeholder|aria-label)=("[^"]*"|'[^']*')""")
 _LONE_TAG = re.compile(r"br|hr|p|li|b|i|u|em|strong|div|span|td|tr|g\d+", re.IGNORECASE)
@@ -44,7 +47,9 @@ def damage(source: str, translation: str) -> str:
         return PLACEHOLDERS_DIFFER
     if not same_tags(source, translation):
         return TAGS_DIFFER
-    return URLS_DIFFER if _urls(source) != _urls(translation) else ""
+    if _urls(source) != _urls(translation):
+        return URLS_DIFFER
+    return OPTIONS_DIFFER if set(_OPTION.findall(source)) - set(_OPTION.findall(translation)) else ""
 
 
 def has_words(text: str) -> bool:
