@@ -46,10 +46,11 @@ def test_the_thesis_parameter_counts(config, trainable, total):
     assert count_parameters(model) == total
 
 
-@pytest.mark.parametrize("model_type", ["llama", "gemma2"])
+@pytest.mark.parametrize("model_type", ["llama", "mistral", "gemma2"])
 @pytest.mark.parametrize("room", ["one pass", "several passes", "recomputing"])
 def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monkeypatch):
-    folder = tiny.make_model(tmp_path, model_type, head_dim=16, initializer_range=0.05)
+    window = {"sliding_window": 16} if model_type == "mistral" else {}
+    folder = tiny.make_model(tmp_path, model_type, head_dim=16, initializer_range=0.05, **window)
     loaded, protocol = kit.translator(folder)._model(), protocol_with(lora__adapt_lm_head=True)
     adapted = new_adapter(loaded.model, protocol.training.lora, seed=0)
     stock = peft.get_peft_model(kit.stock_model(folder), adapted.peft_config["default"]).train()
@@ -58,18 +59,20 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
     ]
     for ours, theirs in zip(*trainable, strict=True):
         theirs.data.copy_(ours.data.normal_(std=0.05))
-    examples = loaded.encoder.examples(kit.lessons(6), protocol.prompt, False)
+    lessons = kit.lessons(6)
+    examples = loaded.encoder.examples(lessons, protocol.prompt, False)
+    examples += loaded.encoder.examples(lessons[:2], protocol.prompt, True)  # Repeats, scored throughout.
     expected = kit.stock_loss(stock, examples)
     expected.backward()
 
     real = Objective._loss
 
-    def cramped(objective, columns, starts):
+    def cramped(objective, columns, *places):
         if not objective._recomputing and columns[0].numel() > {"several passes": 200, "recomputing": 0}.get(
             room, 1e9
         ):
             raise torch.OutOfMemoryError
-        return real(objective, columns, starts)
+        return real(objective, columns, *places)
 
     monkeypatch.setattr(Objective, "_loss", cramped)
     monkeypatch.setattr(learner_module, "MAX_GRADIENT_NORM", 1e9)
@@ -81,6 +84,16 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
             < kit.TOLERANCE
         )
     assert learner.evaluate(examples) == pytest.approx(expected.item(), rel=kit.TOLERANCE / 10)
+
+
+@pytest.mark.parametrize(("name", "shares"), [("corrected", True), ("thesis", False)])
+def test_examples_share_their_beginning_unless_each_is_due_its_own_dropout(tiny_model, name, shares):
+    loaded, protocol, read = kit.translator(tiny_model)._model(), protocol_with(name), []
+    new_adapter(loaded.model, protocol.training.lora, seed=0)
+    loaded.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
+    examples = loaded.encoder.examples(kit.lessons(8), protocol.prompt, False)
+    Learner(loaded, protocol.training, longest=128).step(examples, 0.0, seed=0)
+    assert (sum(read) < sum(len(example.tokens) - 1 for example in examples)) == shares
 
 
 def test_a_tiny_model_learns_a_few_pairs_by_qlora_and_stops_by_itself(tiny_model, tmp_path):

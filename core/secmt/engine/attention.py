@@ -13,8 +13,8 @@ NAME = "secmt_packed"
 
 
 @dataclass(frozen=True)
-class Cached:
-    """Where each sequence keeps its keys and values: one run of slots in the pool."""
+class Keys:
+    """Where the keys and values lie of sequences that also look back on tokens read elsewhere."""
 
     starts: Tensor
     lengths: Tensor
@@ -33,7 +33,7 @@ class Group:
     starts: Tensor
     """Where each sequence's tokens begin, and then where the last ends."""
     longest: int
-    cached: Cached | None = None
+    keys: Keys | None = None
 
     @cached_property
     def lengths(self) -> list[int]:
@@ -46,6 +46,8 @@ class Packing:
     pool: Tensor | None = None
     """[layer, key or value, slot, head, channel]"""
     new_slots: Tensor | None = None
+    seen: Tensor | None = None
+    """With no pool: the tokens that each sequence looks back on, one sequence after another."""
 
 
 def attend(
@@ -68,9 +70,11 @@ def attend(
         keys, values = packing.pool[module.layer_idx]
         keys[packing.new_slots], values[packing.new_slots] = key, value
         key, value = keys, values
+    elif packing.seen is not None:
+        key, value = key.index_select(0, packing.seen), value.index_select(0, packing.seen)
 
     def serve(group: Group, queries: Tensor) -> Tensor:
-        binds = sliding_window and sliding_window < (group.cached or group).longest
+        binds = sliding_window and sliding_window < (group.keys or group).longest
         kernel = _flash if query.is_cuda else _one_by_one
         return kernel(queries, key, value, group, scaling, sliding_window if binds else None)
 
@@ -83,7 +87,7 @@ def attend(
 def _flash(
     query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float | None, window: int | None
 ) -> Tensor:
-    cached, (tokens, heads, channels), key_heads = group.cached, query.shape, key.shape[1]
+    keys, (tokens, heads, channels), key_heads = group.keys, query.shape, key.shape[1]
     # With one token a sequence, the heads that share keys can pose as tokens, and read those keys once.
     folded = heads // key_heads if group.longest == 1 and not window else 1
     if folded > 1:
@@ -94,16 +98,16 @@ def _flash(
         key,
         value,
         group.starts * folded if folded > 1 else group.starts,
-        (cached or group).starts,
+        (keys or group).starts,
         max(group.longest * folded, 2),  # At 1, torch would fold the heads too, into another kernel.
-        (cached or group).longest,
+        (keys or group).longest,
         0.0,
         group.longest > 1 or bool(window),
         False,
         scale=scale,
         window_size_left=window - 1 if window else None,
         window_size_right=0 if window else None,
-        seqused_k=cached.lengths if cached else None,
+        seqused_k=keys.lengths if keys else None,
     )[0]
     if folded > 1:
         return output.view(tokens, folded, key_heads, channels).transpose(1, 2).flatten(1, 2)
@@ -115,8 +119,8 @@ def _one_by_one(
 ) -> Tensor:
     """A CPU has no packed kernel, but neither does it pay much for a call."""
     query, key, value = (states.transpose(0, 1).unsqueeze(0) for states in (query, key, value))
-    if group.cached:
-        keys, values = ([states.narrow(2, *span) for span in group.cached.spans] for states in (key, value))
+    if group.keys:
+        keys, values = ([states.narrow(2, *span) for span in group.keys.spans] for states in (key, value))
     else:
         keys, values = (list(states.split(group.lengths, 2)) for states in (key, value))
     if group.longest == 1 and not window:  # Heads pose as tokens here too.

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from transformers import RepetitionPenaltyLogitsProcessor
 
-from secmt.engine.attention import Cached, Group, Packing
+from secmt.engine.attention import Group, Keys, Packing
 from secmt.engine.device import device
 from secmt.engine.graphs import Graphs, round_up
 
@@ -116,7 +116,7 @@ class Decoder:
                 tokens,
                 starts[first : end + 1] - first,
                 longest,
-                Cached(first_slots[first : end + 1], lengths[first:end], self._longest),
+                Keys(first_slots[first : end + 1], lengths[first:end], self._longest),
             )
             for first, end, tokens, longest in (
                 (0, stepping, stepping, 1),

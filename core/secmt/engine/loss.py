@@ -1,28 +1,21 @@
 """The loss of some examples and its gradient, in as few passes as memory allows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
-import numpy as np
 import psutil
 import torch
 from peft.tuners.lora import LoraLayer
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from secmt.engine.attention import Group, Packing
+from secmt.engine.attention import Group, Keys, Packing
+from secmt.engine.batch import SHAPE_STEP, packed_batches, padded_batches
 from secmt.engine.device import GIB, device, free_memory, on_gpu, release_memory
-from secmt.engine.graphs import Graphs, round_up
+from secmt.engine.graphs import Graphs
 from secmt.engine.loading import Loaded
 from secmt.engine.tokens import Example
-
-UNSCORED = -100
-SHAPE_STEP = 64
-"""A graph's token count is a multiple of this."""
-MOST_EXAMPLES = 32
-"""In one pass."""
 
 
 def scored_tokens(examples: Sequence[Example]) -> int:
@@ -40,16 +33,21 @@ class Objective:
         self._capacity = self._tokens_that_fit(reserved_bytes)
         self._graphs = Graphs(loaded.graphed)
         self._recomputing = False
+        self._drops_out = any(isinstance(each, torch.nn.Dropout) and each.p for each in self._model.modules())
 
     def total(self, examples: Sequence[Example], weight: float | None = None) -> Tensor:
         """With a `weight`, the loss times it also goes to `backward`."""
         total = torch.zeros((), device=device())
-        for part in self._passes(examples):
-            inputs = self._pack(part) if self._packed else self._pad(part)
+        share = weight is None or not self._drops_out  # Each example is due a dropout mask of its own.
+        for batch in (
+            packed_batches(examples, self._capacity, share, self._graphs.enabled)
+            if self._packed
+            else padded_batches(examples, self._capacity)
+        ):
             if weight is None:
-                total += self._graphs.run(self._evaluate, inputs[0], inputs[1])
+                total += self._graphs.run(self._evaluate, *batch)
             else:
-                total += self._graphs.run(self._learn, *inputs, torch.tensor(weight))
+                total += self._graphs.run(self._learn, *batch, torch.tensor(weight))
         return total
 
     def use_less_memory(self, examples: Sequence[Example]) -> bool:
@@ -84,64 +82,34 @@ class Objective:
         room = free_memory() - reserved_bytes - GIB // 2 if on_gpu() else psutil.virtual_memory().total // 6
         return int(min(room // per_token // SHAPE_STEP * SHAPE_STEP, 4096 if on_gpu() else 1024))
 
-    def _passes(self, examples: Sequence[Example]) -> Iterator[list[Example]]:
-        part: list[Example] = []
-        tokens = 0
-        for example in sorted(examples, key=lambda example: -len(example.tokens)):
-            cost = len((example if self._packed or not part else part[0]).tokens)
-            if part and (tokens + cost > self._capacity or len(part) == MOST_EXAMPLES):
-                yield part
-                part, tokens, cost = [], 0, len(example.tokens)
-            part.append(example)
-            tokens += cost
-        if part:
-            yield part
-
-    def _pack(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        """Ids, positions and labels, end to end, and where each example starts."""
-        columns = [_columns(example) for example in examples]
-        lengths = [column.shape[1] for column in columns]
-        if self._graphs.enabled:
-            spare = round_up(sum(lengths), SHAPE_STEP) - sum(lengths)
-            columns.append(_padding(spare))
-            lengths += [spare] + [0] * (MOST_EXAMPLES - len(examples))
-        starts = torch.tensor(list(accumulate(lengths, initial=0)), dtype=torch.int32)
-        return torch.from_numpy(np.concatenate(columns, axis=1)[:, None]), starts
-
-    def _pad(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        """The same, one example a row. Padding on the right needs no mask in a causal model."""
-        columns = [_columns(example) for example in examples]
-        rows = [
-            np.concatenate([column, _padding(columns[0].shape[1] - column.shape[1])], 1) for column in columns
-        ]
-        return torch.from_numpy(np.stack(rows, axis=1)), torch.empty(0)
-
-    def _loss(self, columns: Tensor, starts: Tensor) -> Tensor:
-        ids, positions, labels = columns
+    def _loss(self, columns: Tensor, starts: Tensor, seen: Tensor) -> Tensor:
+        ids, positions, labels, counts = columns
         forward = partial(self._model, input_ids=ids, use_cache=False)
         if self._packed:
-            packing = Packing([Group(ids.shape[1], starts, self._longest)])
+            packing = self._packing(ids.shape[1], starts, seen)
             forward = partial(forward, position_ids=positions, packing=packing)
             if not self._graphs.enabled:  # A graph's shapes cannot follow the data.
-                kept = (labels[0] != UNSCORED).nonzero()[:, 0]
-                forward, labels = partial(forward, logits_to_keep=kept), labels[:, kept]
-        return cross_entropy(forward().logits.flatten(0, 1).float(), labels.flatten(), reduction="sum")
+                kept = counts[0].nonzero()[:, 0]
+                forward, labels, counts = (
+                    partial(forward, logits_to_keep=kept),
+                    labels[:, kept],
+                    counts[:, kept],
+                )
+        losses = cross_entropy(forward().logits.flatten(0, 1).float(), labels.flatten(), reduction="none")
+        return torch.sum(losses * counts.flatten())
+
+    def _packing(self, tokens: int, starts: Tensor, seen: Tensor) -> Packing:
+        if len(seen) == tokens:
+            return Packing([Group(tokens, starts[0], self._longest)])
+        # The example that fills a graph's shape may be the longest.
+        keys = Keys(starts[1], starts[1].diff(), max(self._longest, len(seen) - tokens + SHAPE_STEP))
+        return Packing([Group(tokens, starts[0], self._longest, keys)], seen=seen)
 
     @torch.no_grad()
-    def _evaluate(self, columns: Tensor, starts: Tensor) -> Tensor:
-        return self._loss(columns, starts)
+    def _evaluate(self, columns: Tensor, starts: Tensor, seen: Tensor) -> Tensor:
+        return self._loss(columns, starts, seen)
 
-    def _learn(self, columns: Tensor, starts: Tensor, weight: Tensor) -> Tensor:
-        loss = self._loss(columns, starts)
+    def _learn(self, columns: Tensor, starts: Tensor, seen: Tensor, weight: Tensor) -> Tensor:
+        loss = self._loss(columns, starts, seen)
         self._backward(loss * weight)
         return loss.detach()
-
-
-def _columns(example: Example) -> np.ndarray:
-    """The last token is only ever a label."""
-    tokens, first = example
-    return np.array([tokens[:-1], range(len(tokens) - 1), [UNSCORED] * (first - 1) + tokens[first:]])
-
-
-def _padding(length: int) -> np.ndarray:
-    return np.repeat([[0], [0], [UNSCORED]], length, axis=1)
