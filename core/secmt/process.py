@@ -18,6 +18,9 @@ from secmt.requests import Request
 
 T = TypeVar("T")
 
+# -P keeps the user's folder off the import path.
+COMMAND = [sys.executable, "-P", "-m", "secmt.worker"]
+
 _decode_event = msgspec.json.Decoder(Event).decode
 
 
@@ -26,10 +29,9 @@ class Worker:
 
     def __init__(self, environment: Mapping[str, str] | None = None) -> None:
         # A plain subprocess, since multiprocessing cannot spawn under Textual. Its own session keeps
-        # Ctrl-C away from it, and lets `close` end whatever it started. -P keeps the user's folder
-        # off the import path.
+        # Ctrl-C away from it, and lets `close` end whatever it started.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "secmt.worker"],
+            COMMAND,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("SECMT_DEBUG") else subprocess.PIPE,

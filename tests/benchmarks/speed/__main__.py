@@ -25,7 +25,7 @@ STEPS = {
     "unsloth_peer": "peers",
     "plain_agreement": "agreement",
     "small_model": "agreement",
-    "grid": "ours",
+    "grid": "grid",
 }
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
@@ -38,6 +38,7 @@ parser.add_argument("--prompts", type=int, default=1188, help="in the standard w
 parser.add_argument("--workload", nargs="+", default=["small", "longer", "standard"])
 parser.add_argument("--no-sweep", action="store_true", help="time each peer at one setting")
 parser.add_argument("--protocol", nargs="+", default=["corrected", "thesis"], help="for the grid")
+parser.add_argument("--shape", nargs="+", default=["mistral", "llama2"], help="the 7B shapes to use")
 parser.add_argument("--profile", action="store_true", help="also list secmt's costliest kernels")
 parser.add_argument("--timeout", type=int, default=900, help="seconds a step")
 parser.add_argument("--only", help=argparse.SUPPRESS)
@@ -49,7 +50,7 @@ if options.only:
         import unsloth  # noqa: F401  It patches transformers, so it has to come first.
     import secmt.engine  # noqa: F401  Its settings have to precede torch and bitsandbytes.
 
-    options.model = options.model or str(options.folder / "mistral")
+    options.model = options.model or str(options.folder / options.shape[0])
     with tempfile.TemporaryDirectory() as artifacts:
         os.environ["SECMT_ARTIFACTS"] = artifacts
         getattr(importlib.import_module(f"{__package__}.{STEPS[options.only]}"), options.only)(options)

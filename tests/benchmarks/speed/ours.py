@@ -1,23 +1,19 @@
 """secmt, through the code that `secmt run` uses."""
 
 import os
-import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean, median
-from unittest.mock import patch
 
 import torch
 
 from secmt.adapters import Adapter
 from secmt.backends import open_translator
-from secmt.engine import generation, scheduler
 from secmt.events import Progress, ignore
 from secmt.plan import Plan, System
 from secmt.protocol import load_protocol
-from secmt.runs import Run
 from secmt.store import recall_or_generate
+from tests.benchmarks.speed.held import held_to
 from tests.benchmarks.speed.workloads import RAW, clock, course, peak, report, workloads
 
 JOB = System("benchmark", "model", "qlora")
@@ -39,30 +35,11 @@ def loaded_translator(options, emit=ignore):
     return translator
 
 
-@contextmanager
-def held_to_references(items):
-    """The scheduler still reserves its usual budgets, and learns of each end only when it comes."""
-    real = scheduler.generate
-
-    def held(model, rows, penalty, is_done, share, graphed):
-        for row in rows:
-            row.budget = max(row.budget, items[row.index].new_tokens)
-
-        def done(row):
-            is_done(row)
-            return len(row.tokens) - row.prompt_length == items[row.index].new_tokens
-
-        return real(model, rows, penalty, done, share, graphed)
-
-    with patch.object(generation.scheduler, "generate", held):
-        yield
-
-
 def time_generation(label, translator, name, items, overrides=None, adapter=None):
     protocol = load_protocol("corrected", RAW | (overrides or {}))
     os.environ["SECMT_ARTIFACTS"] += "/fresh"
     started = clock()
-    with held_to_references(items):
+    with held_to({item.query.prompt.text: item.reference for item in items}):
         entries = list(recall_or_generate(translator, [item.query for item in items], protocol, adapter))
     report(label, name, items, clock() - started)
     assert all(entry.output.new_tokens == items[index].new_tokens for index, entry, _ in entries)
@@ -104,33 +81,6 @@ def train(options):
     items = workloads(translator._model().encoder, options)["standard"]
     adapter = Adapter(folder / "thesis", "thesis")
     time_generation("secmt with the thesis's adapter", translator, "standard", items, adapter=adapter)
-
-
-def grid(options):
-    """The real command. Outputs are not held here: each runs to the end of its budget."""
-    models = [word for name in ("mistral", "llama2") for word in ("--model", str(options.folder / name))]
-    for protocol in options.protocol:
-        started = clock()
-        command = [
-            sys.executable,
-            "-m",
-            "secmt_app",
-            "--all",
-            *models,
-            "--protocol",
-            protocol,
-            "--name",
-            protocol,
-        ]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        print(f"secmt --all, {protocol}, {options.memory} GiB: {clock() - started:.0f} s")
-        for job in Run.named(protocol).manifest().jobs:
-            print(f"  {job.system}: {job.new_tokens} new tokens, {_cost(job)}", end="")
-            print(f"; training {_cost(job.training)}" if job.training else "")
-
-
-def _cost(record):
-    return f"{record.seconds:.1f} s, {record.peak_memory_bytes / 2**30:.1f} GiB"
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def generate_peer(options):
         return clock() - started
 
     model.generate(torch.tensor([[5, 6, 7]], device=device()), max_new_tokens=3)
-    _sweep("generate, sorted, batches of", options, [128, 64] if on_gpu() else [8, 16, 4], run)
+    _sweep("generate, sorted, batches of", options, [128, 64] if on_gpu() else [16, 8, 32], run)
 
 
 def _continuous(model, items, tokens, **settings):
@@ -177,12 +177,9 @@ def trainer_peer(options):
         target_modules=[*PROJECTIONS, "lm_head"],
         task_type="CAUSAL_LM",
     )
-    _fit(
-        "Trainer, no checkpointing",
-        peft.get_peft_model(stock_model(options.model, on_gpu()), config),
-        options,
-        2,
-    )
+    model = peft.get_peft_model(stock_model(options.model, on_gpu()), config)
+    for size in (2, 16):
+        _fit("Trainer, no checkpointing", model, options, size)
 
 
 def unsloth_peer(options):

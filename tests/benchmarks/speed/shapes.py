@@ -18,10 +18,10 @@ SHAPES = {
 
 def shapes(options):
     tokenizer = AutoTokenizer.from_pretrained(options.tokenizer, chat_template=CHAT_TEMPLATE)
-    for name, config in SHAPES.items():
+    for name in options.shape:
         torch.manual_seed(0)
         with torch.device("cuda"):
-            model = AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
+            model = AutoModelForCausalLM.from_config(SHAPES[name], dtype=torch.bfloat16)
         model.save_pretrained(options.folder / name, max_shard_size="5GB")
         tokenizer.save_pretrained(options.folder / name)
     square = torch.randn(8192, 8192, device="cuda", dtype=torch.bfloat16)

@@ -23,6 +23,7 @@ SHOTS = [modes()[name] for name in ("zero-shot", "one-shot", "two-shot", "three-
 class Item(NamedTuple):
     query: Query
     prompt: list[int]
+    reference: str
     new_tokens: int
 
 
@@ -52,7 +53,8 @@ def _items(encoder, tests, examples, seed):
                 [segment.texts[pair.source]], protocol.prompt.template, chance.choice(SHOTS)
             )
             (prompt,) = encoder.prompts([query.prompt], protocol.prompt)
-            items.append(Item(query, prompt, len(encoder._plain([segment.texts[pair.target]])[0]) + 1))
+            reference = segment.texts[pair.target]
+            items.append(Item(query, prompt, reference, encoder.count(reference) + 1))
     chance.shuffle(items)
     return items
 
