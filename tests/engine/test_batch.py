@@ -4,7 +4,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secmt.engine.batch import MOST_EXAMPLES, SHAPE_STEP, packed_batches, padded_batches
+from secmt.engine.batch import EXAMPLES_STEP, SHAPE_STEP, packed_batches, padded_batches
 from secmt.engine.tokens import Example
 
 # With two token values, examples often begin alike, contain one another or are the same.
@@ -28,7 +28,7 @@ def test_packing_asks_for_the_same_predictions(given_examples, capacity, share, 
     for columns, starts, seen in packed_batches(given_examples, capacity, share, graphed):
         (ids, positions, labels, counts), (own, visible) = columns[:, 0].tolist(), starts.tolist()
         assert (own[-1], visible[-1]) == (len(ids), len(seen))
-        assert not graphed or (len(ids) % SHAPE_STEP, len(own)) == (0, MOST_EXAMPLES + 2)
+        assert not graphed or (len(ids) % SHAPE_STEP, len(own) % EXAMPLES_STEP) == (0, 2)
         for (first, end), span in zip(pairwise(own), pairwise(visible), strict=True):
             places = seen[slice(*span)].tolist()
             assert (first < end) == bool(places)  # Keys that nothing reads would get no gradient written.

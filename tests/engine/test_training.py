@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import peft
 import pytest
 import torch
@@ -6,6 +8,7 @@ from transformers import AutoModelForCausalLM, LlamaConfig, MistralConfig
 from transformers.integrations import replace_with_bnb_linear
 
 from secmt.engine import learner as learner_module
+from secmt.engine import loss as loss_module
 from secmt.engine.checkpoint import Checkpoint
 from secmt.engine.device import compute_dtype, on_gpu
 from secmt.engine.learner import Learner
@@ -29,6 +32,16 @@ def course(count, steps=None):
     return Course(kit.lessons(count), kit.lessons(3), steps, seed=0)
 
 
+class Uncaptured:
+    """Lets a CPU compute on the shapes that a GPU's graphs take."""
+
+    def __init__(self, enabled):
+        self.enabled = enabled
+
+    def run(self, function, *inputs):
+        return function(*inputs)
+
+
 def weights(folder):
     return load_file(folder / "adapter_model.safetensors")
 
@@ -47,7 +60,7 @@ def test_the_thesis_parameter_counts(config, trainable, total):
 
 
 @pytest.mark.parametrize("model_type", ["llama", "mistral", "gemma2"])
-@pytest.mark.parametrize("room", ["one pass", "several passes", "recomputing"])
+@pytest.mark.parametrize("room", ["one pass", "graph shapes", "several passes", "recomputing"])
 def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monkeypatch):
     window = {"sliding_window": 16} if model_type == "mistral" else {}
     folder = tiny.make_model(tmp_path, model_type, head_dim=16, initializer_range=0.05, **window)
@@ -68,12 +81,14 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
     real = Objective._loss
 
     def cramped(objective, columns, *places):
-        if not objective._recomputing and columns[0].numel() > {"several passes": 200, "recomputing": 0}.get(
-            room, 1e9
-        ):
+        fits = {"several passes": 200, "recomputing": 0}.get(room, 1e9)
+        if torch.is_grad_enabled() and not objective._recomputing and columns[0].numel() > fits:
             raise torch.OutOfMemoryError
         return real(objective, columns, *places)
 
+    if room == "graph shapes" and loaded.packed and not on_gpu():
+        monkeypatch.setattr(loss_module, "Graphs", Uncaptured)
+        loaded = replace(loaded, graphed=True)
     monkeypatch.setattr(Objective, "_loss", cramped)
     monkeypatch.setattr(learner_module, "MAX_GRADIENT_NORM", 1e9)
     learner = Learner(loaded, protocol.training, longest=128)
@@ -90,10 +105,27 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
 def test_examples_share_their_beginning_unless_each_is_due_its_own_dropout(tiny_model, name, shares):
     loaded, protocol, read = kit.translator(tiny_model)._model(), protocol_with(name), []
     new_adapter(loaded.model, protocol.training.lora, seed=0)
+    learner = Learner(loaded, protocol.training, longest=128)
     loaded.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
     examples = loaded.encoder.examples(kit.lessons(8), protocol.prompt, False)
-    Learner(loaded, protocol.training, longest=128).step(examples, 0.0, seed=0)
+    learner.step(examples, 0.0, seed=0)
     assert (sum(read) < sum(len(example.tokens) - 1 for example in examples)) == shares
+
+
+def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, monkeypatch):
+    loaded, protocol = kit.translator(tiny_model)._model(), protocol_with()
+    new_adapter(loaded.model, protocol.training.lora, seed=0)
+    examples = loaded.encoder.examples(kit.lessons(20), protocol.prompt, False)
+    expected, real = Learner(loaded, protocol.training, longest=128).evaluate(examples), Objective._loss
+
+    def cramped(objective, columns, *places):
+        if columns[0].numel() > 200:
+            raise torch.OutOfMemoryError
+        return real(objective, columns, *places)
+
+    monkeypatch.setattr(Objective, "_loss", cramped)
+    loss = Learner(loaded, protocol.training, longest=128).evaluate(examples)
+    assert loss == pytest.approx(expected, rel=kit.TOLERANCE / 10)
 
 
 def test_a_tiny_model_learns_a_few_pairs_by_qlora_and_stops_by_itself(tiny_model, tmp_path):

@@ -14,8 +14,8 @@ from secmt.engine.tokens import Example
 
 SHAPE_STEP = 64
 """A graph's token count is a multiple of this."""
-MOST_EXAMPLES = 32
-"""In one pass."""
+EXAMPLES_STEP = 32
+"""And its example count of this."""
 
 
 class Batch(NamedTuple):
@@ -33,7 +33,7 @@ def packed_batches(examples: Sequence[Example], capacity: int, share: bool, grap
     tokens = 0
     for example in sorted(examples):
         shared = _shared_tokens(part[-1][0], example) if share and part else 0
-        if part and (tokens + len(example.tokens) - shared > capacity or len(part) == MOST_EXAMPLES):
+        if part and tokens + len(example.tokens) - shared > capacity:
             yield _pack(part, graphed)
             part, tokens, shared = [], 0, 0
         part.append((example, shared))
@@ -47,7 +47,7 @@ def padded_batches(examples: Sequence[Example], capacity: int) -> Iterator[Batch
     waiting = sorted(map(_columns, examples), key=lambda columns: -columns.shape[1])
     while waiting:
         width = waiting[0].shape[1]
-        count = min(max(capacity // (width + 1), 1), MOST_EXAMPLES)
+        count = max(capacity // (width + 1), 1)
         rows = [np.pad(columns, [(0, 0), (0, width - columns.shape[1])]) for columns in waiting[:count]]
         yield Batch(torch.from_numpy(np.stack(rows, axis=1)), torch.empty(0), torch.empty(0))
         del waiting[:count]
@@ -73,8 +73,9 @@ def _pack(part: Sequence[tuple[Example, int]], graphed: bool) -> Batch:
         starts.append(round_up(starts[-1] + bool(repeated), SHAPE_STEP))
         size = starts[-1] + round_up(repeated, starts[-1] // 4)
         places.append(np.resize(np.arange(*starts[-2:]), size - sum(map(len, places))))
-        starts += starts[-1:] * (MOST_EXAMPLES - len(part))
-        places += places[:1] * (MOST_EXAMPLES - len(part))
+        empty = -len(part) % EXAMPLES_STEP
+        starts += starts[-1:] * empty
+        places += places[:1] * empty
     return Batch(
         torch.from_numpy(columns[:, None, : starts[-1]].copy()),
         torch.tensor([starts, list(accumulate(map(len, places)))], dtype=torch.int32),

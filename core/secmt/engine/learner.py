@@ -36,8 +36,8 @@ class Learner:
         nn.utils.vector_to_parameters(self.weights, self._matrices)
         self._optimizer = _optimizer(settings, self.master)
         self._scaler = torch.amp.GradScaler(device().type, enabled=compute_dtype() == torch.float16)
-        # Still to come: the optimizer's state, and a pass's gradients before and after they are joined.
-        self._objective = Objective(loaded, longest, self._backward, reserved_bytes=12 * self.master.numel())
+        # Still to come: the optimizer's state, the best weights, and a pass's gradients, apart and joined.
+        self._objective = Objective(loaded, longest, self._backward, reserved_bytes=14 * self.master.numel())
 
     def step(self, examples: Sequence[Example], learning_rate: float, seed: int) -> float:
         """Learn from one batch, and return its mean loss per token."""

@@ -25,24 +25,31 @@ def scored_tokens(examples: Sequence[Example]) -> int:
 class Objective:
     """Cross-entropy summed over the scored tokens."""
 
+    _graphs: Graphs
+
     def __init__(
         self, loaded: Loaded, longest: int, backward: Callable[[Tensor], None], reserved_bytes: int
     ) -> None:
         self._model, self._packed, self._backward = loaded.model, loaded.packed, backward
         self._longest = max(longest, SHAPE_STEP)
-        self._capacity = self._tokens_that_fit(reserved_bytes)
-        self._graphs = Graphs(loaded.graphed)
+        to_learn, to_evaluate = _bytes_per_token(self._model)
+        # Not from free RAM, so that on a CPU a resumed training repeats the same sums.
+        room = free_memory() - reserved_bytes - GIB // 2 if on_gpu() else psutil.virtual_memory().total // 6
+        self._capacity = _pass_size(room // to_learn)
+        self._evaluation_capacity = _pass_size(room // to_evaluate)
         self._recomputing = False
         self._drops_out = any(isinstance(each, torch.nn.Dropout) and each.p for each in self._model.modules())
+        self._start_graphs(loaded.graphed)
 
     def total(self, examples: Sequence[Example], weight: float | None = None) -> Tensor:
         """With a `weight`, the loss times it also goes to `backward`."""
         total = torch.zeros((), device=device())
         share = weight is None or not self._drops_out  # Each example is due a dropout mask of its own.
+        capacity = max(self._capacity, self._evaluation_capacity if weight is None else 0)
         for batch in (
-            packed_batches(examples, self._capacity, share, self._graphs.enabled)
+            packed_batches(examples, capacity, share, self._graphs.enabled)
             if self._packed
-            else padded_batches(examples, self._capacity)
+            else padded_batches(examples, capacity)
         ):
             if weight is None:
                 total += self._graphs.run(self._evaluate, *batch)
@@ -53,11 +60,11 @@ class Objective:
     def use_less_memory(self, examples: Sequence[Example]) -> bool:
         """Smaller passes first, and recomputed activations last. False if nothing is left to try."""
         graphed, lengths = self._graphs.enabled, [len(example.tokens) for example in examples]
-        self._graphs = Graphs(False)
+        self._graphs, self._evaluation_capacity = Graphs(False), 0
         release_memory()
         if self._capacity > max(lengths):
             self._capacity = min(self._capacity, sum(lengths)) * 3 // 4
-            self._graphs = Graphs(graphed)
+            self._start_graphs(graphed)
         elif self._recomputing:
             return False
         else:
@@ -69,18 +76,10 @@ class Objective:
         if self._recomputing:
             self._model.gradient_checkpointing_disable()
 
-    def _tokens_that_fit(self, reserved_bytes: int) -> int:
-        """A layer keeps about its input and output for the backward pass, and dropout a copy and a mask."""
-        size = self._model.dtype.itemsize
-        per_token = 12 * self._model.config.get_text_config().vocab_size
-        layer: Any
-        for layer in (module for module in self._model.modules() if isinstance(module, LoraLayer)):
-            per_token += (layer.in_features + layer.out_features) * size
-            if isinstance(layer.lora_dropout["default"], torch.nn.Dropout):
-                per_token += layer.in_features * (size + 1)
-        # Not from free RAM, so that on a CPU a resumed training repeats the same sums.
-        room = free_memory() - reserved_bytes - GIB // 2 if on_gpu() else psutil.virtual_memory().total // 6
-        return int(min(room // per_token // SHAPE_STEP * SHAPE_STEP, 4096 if on_gpu() else 1024))
+    def _start_graphs(self, enabled: bool) -> None:
+        self._graphs = Graphs(enabled)
+        if enabled:  # A first call runs outside the graphs' memory, and later they leave no other.
+            self.total([Example([0, 0], 1)])
 
     def _loss(self, columns: Tensor, starts: Tensor, seen: Tensor) -> Tensor:
         ids, positions, labels, counts = columns
@@ -113,3 +112,23 @@ class Objective:
         loss = self._loss(columns, starts, seen)
         self._backward(loss * weight)
         return loss.detach()
+
+
+def _bytes_per_token(model: Any) -> tuple[int, int]:
+    """To learn, and to evaluate, which holds about two blocks' activations at a time.
+
+    A layer keeps about its input and output for the backward pass, and dropout a copy and a mask.
+    """
+    size, config, kept = model.dtype.itemsize, model.config.get_text_config(), 0
+    layer: Any
+    for layer in (module for module in model.modules() if isinstance(module, LoraLayer)):
+        kept += (layer.in_features + layer.out_features) * size
+        if isinstance(layer.lora_dropout["default"], torch.nn.Dropout):
+            kept += layer.in_features * (size + 1)
+    logits = 12 * config.vocab_size
+    return logits + kept, logits + 2 * kept // config.num_hidden_layers
+
+
+def _pass_size(tokens: int) -> int:
+    """Larger passes are no faster."""
+    return min(tokens // SHAPE_STEP * SHAPE_STEP, 4096 if on_gpu() else 1024)

@@ -50,10 +50,11 @@ def train(
     steps = _step_count(settings, len(examples), course.step_limit)
     learner = Learner(loaded, settings, max(len(example.tokens) for example in examples + validation))
 
-    history, best = History(), learner.weights
+    history, best = History(), learner.weights.clone()
     if saved := checkpoint.load():
         learner.restore(saved["learner"])
-        history, best = msgspec.convert(saved["history"], History), saved["best"]
+        history = msgspec.convert(saved["history"], History)
+        best.copy_(saved["best"])
         _replay(history, settings, job, emit)
     started -= history.seconds
 
@@ -78,7 +79,8 @@ def train(
         if settings.keep == "lowest-training-loss":
             loss = history.curve(settings.checkpoint_steps)[-1][1]
         if loss < history.best_loss:
-            history.best_loss, history.best_step, best = loss, step, learner.weights.to("cpu", copy=True)
+            history.best_loss, history.best_step = loss, step
+            best.copy_(learner.weights)
         history.seconds = time.perf_counter() - started
         if step < steps:
             checkpoint.save(
