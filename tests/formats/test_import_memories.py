@@ -170,6 +170,15 @@ def test_an_export_comes_back_with_its_split_and_origin(tmp_path):
     assert again.model_written
 
 
+def test_a_language_that_a_given_split_leaves_untested_is_named(tmp_path, capsys):
+    write_corpus(load_corpus("sample"), tmp_path / "a.jsonl")
+    files = [str(tmp_path / "a.jsonl"), str(write(tmp_path, "b.csv", table([("en", "uk"), *ROWS])))]
+    assert main(["corpus", "import", *files, "--name", "kept"]) == 0
+    assert "No test segment is in uk" in capsys.readouterr().out
+    assert main(["corpus", "import", *files, "--name", "anew", "--test-size", "60"]) == 0
+    assert "No test segment" not in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("name", "languages", "count"),
     [

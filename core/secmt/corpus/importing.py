@@ -71,6 +71,9 @@ def import_corpus(
     raw = result.corpus
     corpus = prepare(name, raw.languages, raw.segments, raw.dropped, test_size)
     save_corpus(corpus, replace)
+    tested = {code for segment in corpus.test for code in segment.texts}
+    if untested := ", ".join(code for code in corpus.languages if code not in tested):
+        result.notes.append(f"No test segment is in {untested}. To score it, split anew with --test-size.")
     return ImportResult(corpus, result.read, result.joined, result.notes)
 
 
