@@ -11,7 +11,8 @@ from secmt.modes import modes
 from secmt.plan import NO_MODEL, Plan, System
 from secmt.presets import presets
 from secmt.protocol import BUILT_IN, load_protocol
-from secmt.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, Run, TrainingRecord, Translation
+from secmt.runs import JobRecord, Manifest, ModelRecord, Run, TrainingRecord, Translation
+from secmt.study.folder import corpus_record
 from secmt_data import DATA
 
 THESIS_MODES = ("zero-shot", "one-shot", "two-shot", "three-shot", "qlora")
@@ -115,14 +116,7 @@ def made_up_run(
         name=folder.name,
         started="2025-01-01T12:00:00+00:00",
         plan=Plan(),
-        corpus=CorpusRecord(
-            corpus.name,
-            corpus.hash(),
-            corpus.languages,
-            len(corpus.train),
-            len(corpus.test),
-            corpus.model_written,
-        ),
+        corpus=corpus_record(corpus),
         pairs=pairs,
         protocols={name: load_protocol(name) for name in BUILT_IN if name in used} | (protocols or {}),
         modes={job.system.mode: modes()[job.system.mode] for job in jobs},

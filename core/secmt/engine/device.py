@@ -42,6 +42,11 @@ def compute_dtype() -> torch.dtype:
     return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
+def most_pass_tokens() -> int:
+    """Larger passes are no faster."""
+    return 4096 if on_gpu() else 1024
+
+
 def _allowance() -> int:
     total = torch.cuda.mem_get_info()[1]
     return int(min(total, float(os.environ.get(MEMORY_LIMIT_VARIABLE) or "inf") * GIB))

@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy
 
 from secmt.engine.attention import Group, Keys, Packing
 from secmt.engine.batch import SHAPE_STEP, packed_batches, padded_batches
-from secmt.engine.device import GIB, device, free_memory, on_gpu, release_memory
+from secmt.engine.device import GIB, device, free_memory, most_pass_tokens, on_gpu, release_memory
 from secmt.engine.graphs import Graphs
 from secmt.engine.loading import Loaded
 from secmt.engine.tokens import Example
@@ -89,11 +89,8 @@ class Objective:
             forward = partial(forward, position_ids=positions, packing=packing)
             if not self._graphs.enabled:  # A graph's shapes cannot follow the data.
                 kept = counts[0].nonzero()[:, 0]
-                forward, labels, counts = (
-                    partial(forward, logits_to_keep=kept),
-                    labels[:, kept],
-                    counts[:, kept],
-                )
+                forward = partial(forward, logits_to_keep=kept)
+                labels, counts = labels[:, kept], counts[:, kept]
         losses = cross_entropy(forward().logits.flatten(0, 1).float(), labels.flatten(), reduction="none")
         return torch.sum(losses * counts.flatten())
 
@@ -130,5 +127,4 @@ def _bytes_per_token(model: Any) -> tuple[int, int]:
 
 
 def _pass_size(tokens: int) -> int:
-    """Larger passes are no faster."""
-    return min(tokens // SHAPE_STEP * SHAPE_STEP, 4096 if on_gpu() else 1024)
+    return min(tokens // SHAPE_STEP * SHAPE_STEP, most_pass_tokens())

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from secmt.engine.decoder import Decoder, Row, slot_shape
-from secmt.engine.device import GIB, free_memory, on_gpu
+from secmt.engine.device import GIB, free_memory, most_pass_tokens, on_gpu
 
 MOST_ROWS = {True: 512, False: 128}
-MOST_PROMPT_TOKENS = {True: 4096, False: 1024}
 """In one pass, by whether it runs on a GPU. Larger passes are no faster."""
 
 _START = attrgetter("start")
@@ -29,7 +28,7 @@ def generate(
 ) -> Iterator[Row]:
     """Yield rows as they finish. `share` scales every use of memory."""
     most_rows = max(int(MOST_ROWS[on_gpu()] * share), 1)
-    most_tokens = int(MOST_PROMPT_TOKENS[on_gpu()] * share)
+    most_tokens = int(most_pass_tokens() * share)
     sizes = sorted((row.size for row in rows), reverse=True)
     working_memory = GIB + min(most_rows, len(rows)) * model.config.get_text_config().vocab_size * 16
     room = (free_memory() - working_memory) * share * (1 if on_gpu() else 0.5)

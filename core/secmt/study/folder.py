@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from msgspec import structs
 
 from secmt.corpus.jsonl import write_corpus
+from secmt.corpus.segment import Corpus
 from secmt.errors import InputError
 from secmt.events import Emit, Log
 from secmt.files import DamagedFileError, digest, remove_leftovers, write_json, write_json_lines
@@ -77,8 +78,13 @@ class RunWriter:
                     self._rows[row.system].append(row)
 
 
+def corpus_record(corpus: Corpus) -> CorpusRecord:
+    sizes = len(corpus.train), len(corpus.test)
+    return CorpusRecord(corpus.name, corpus.hash(), corpus.languages, *sizes, corpus.model_written)
+
+
 def _new_manifest(run: Run, study: Study, models: dict[str, ModelRecord]) -> Manifest:
-    corpus, plan, versions = study.corpus, study.plan, {"python": platform.python_version()}
+    plan, versions = study.plan, {"python": platform.python_version()}
     for library in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             versions[library] = metadata.version(library)
@@ -86,14 +92,7 @@ def _new_manifest(run: Run, study: Study, models: dict[str, ModelRecord]) -> Man
         name=run.folder.name,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         plan=plan,
-        corpus=CorpusRecord(
-            corpus.name,
-            corpus.hash(),
-            corpus.languages,
-            len(corpus.train),
-            len(corpus.test),
-            corpus.model_written,
-        ),
+        corpus=corpus_record(study.corpus),
         glossary=digest(study.glossary) if study.glossary else None,
         adapter=study.adapter.digest if study.adapter else None,
         pairs=[str(pair) for pair in study.tests],
