@@ -61,6 +61,8 @@ def test_a_country_code_that_is_another_language_has_to_be_settled(tmp_path):
     with pytest.raises(InputError, match="could be Swedish or Northern Sami"):
         read(path)
     assert texts(path, labels={"SE": "sv"}) == [{"en": "key", "sv": "nyckel"}]
+    by_side = write(tmp_path, "c.csv", "Original,SE\nkey,nyckel\n")
+    assert texts(by_side, labels={"source": "en", "target": "sv"}) == [{"en": "key", "sv": "nyckel"}]
     assert texts(write(tmp_path, "b.csv", "en,se\nkey,čoavdda\n")) == [{"en": "key", "se": "čoavdda"}]
 
 

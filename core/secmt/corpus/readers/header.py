@@ -14,7 +14,7 @@ _TARGET = re.compile(rf"(target|tgt|trg|translat(ion|ed)|msgstr){_OF_TEXT}", re.
 # Indonesian, Norwegian, Catalan, Telugu and Volapük, but far more often a row's number or the like.
 _ROW_LABELS = ("id", "no", "no.", "cat", "tel", "vol")
 # Countries whose code is that of a language which they do not speak, and the language that they do.
-_COUNTRIES = {"BR": "pt_BR", "EE": "et", "KR": "ko", "SA": "ar", "SE": "sv", "SI": "sl", "TW": "zh_TW"}
+_COUNTRIES = {"BR": "pt_BR", "EE": "et", "SA": "ar", "SE": "sv", "SI": "sl"}
 
 
 def filled(row: list[str]) -> list[int]:
@@ -46,7 +46,9 @@ def find_header(
 def _refuse_countries(names: dict[int, str], columns: dict[str, int], table: str, reading: Reading) -> None:
     for code, column in columns.items():
         name = names[column]
-        if name in _COUNTRIES and not (code in reading.languages or reading.mapped(name, str(column + 1))):
+        if name not in _COUNTRIES or code != named_language(name):
+            continue
+        if not (code in reading.languages or reading.mapped(name, str(column + 1))):
             raise InputError(
                 f"Column {name} of {table} could be {language_name(_COUNTRIES[name])} "
                 f"or {language_name(code)}.",
