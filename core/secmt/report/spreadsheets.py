@@ -27,8 +27,9 @@ def _inert(cell: object) -> object:
 
 def scores_csv(results: Results) -> str:
     fields = ("pair", "metric", "score", "low", "high", "n")
-    rank = {entry.system: index for index, entry in enumerate(results.entries)}
-    scores = sorted(results.scores, key=lambda score: rank[score.system])
+    # Not by rank: time settles its ties, and equal runs should give equal files.
+    systems = list(dict.fromkeys(score.system for score in results.scores))
+    scores = sorted(results.scores, key=lambda score: systems.index(score.system))
     rows = [(*structs.astuple(s.system), *(getattr(s, field) for field in fields)) for s in scores]
     return to_csv([(*SYSTEM_FIELDS, *fields), *rows])
 
