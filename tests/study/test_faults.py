@@ -85,7 +85,9 @@ def test_twenty_kills_change_no_result(hub, tiny_model, small_corpus, artifacts,
                 break
             before = sign()
             with start(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-                while process.poll() is None and not sign() - before:
+                # A killed worker's last request may be noted late, before there is a new worker to kill.
+                children = psutil.Process(process.pid).children
+                while process.poll() is None and not (sign() - before and children()):
                     time.sleep(0.001)
                 time.sleep(chance.uniform(0, longest_delay))
                 with suppress(psutil.NoSuchProcess, IndexError):  # It finished first.
