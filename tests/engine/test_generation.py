@@ -1,10 +1,15 @@
+import weakref
+
 import pytest
 import torch
 from msgspec import structs
+from transformers import AutoModelForCausalLM
 
 from secmt.engine import scheduler
 from secmt.engine.decoder import Decoder, Row
 from secmt.engine.device import device, on_gpu
+from secmt.engine.layers import dequantise
+from secmt.engine.loading import nf4
 from secmt.errors import SecmtError
 from secmt.prompts.render import Prompt
 from secmt.protocol import load_protocol
@@ -115,10 +120,6 @@ def test_a_prompt_past_the_context_is_reported_and_not_cut(tiny_model):
 
 
 def test_nf4_gives_the_values_that_bitsandbytes_does(tiny_model):
-    from transformers import AutoModelForCausalLM
-
-    from secmt.engine.loading import nf4
-
     model = kit.translator(tiny_model, "nf4")
     stock = AutoModelForCausalLM.from_pretrained(
         tiny_model, quantization_config=nf4(), device_map={"": device()}, dtype=model._model().model.dtype
@@ -129,6 +130,16 @@ def test_nf4_gives_the_values_that_bitsandbytes_does(tiny_model):
         expected = stock.train()(torch.tensor([tokens], device=device())).logits[0, -1]
     assert kit.gap(ours, expected) < kit.TOLERANCE * 2
     assert model.record.quantization == "nf4"
+
+
+def test_unpacking_nf4_weights_frees_the_packed_ones_at_once(tiny_model):
+    model = AutoModelForCausalLM.from_pretrained(
+        tiny_model, quantization_config=nf4(), device_map={"": device()}
+    )
+    packed = [weakref.ref(weight) for weight in model.parameters() if weight.dtype == torch.uint8]
+    dequantise(model, torch.float32)
+    assert packed
+    assert all(weight() is None for weight in packed)
 
 
 def test_a_preamble_does_not_use_up_the_translations_budget(tiny_model, monkeypatch):

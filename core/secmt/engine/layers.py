@@ -79,6 +79,7 @@ def dequantise(model: nn.Module, dtype: torch.dtype) -> None:
         weight = bnb.functional.dequantize_4bit(packed.weight.data, packed.weight.quant_state)
         dense.weight, dense.bias = nn.Parameter(weight.to(dtype), requires_grad=False), packed.bias
         model.set_submodule(name, dense)
+        del packed.weight  # It points back at its layer, so would hold its memory until a full collection.
 
 
 def speed_up(model: Any) -> None:
