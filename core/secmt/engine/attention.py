@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import gcd
 from typing import Any
 
 import torch
@@ -10,6 +11,8 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
 NAME = "secmt_packed"
+WIDEST_HEAD = 256
+"""The most channels that the flash kernel takes."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def attend(
 
     def serve(group: Group, queries: Tensor) -> Tensor:
         binds = sliding_window and sliding_window < (group.keys or group).longest
-        kernel = _flash if query.is_cuda else _one_by_one
+        kernel = _on_gpu if query.is_cuda else _one_by_one
         return kernel(queries, key, value, group, scaling, sliding_window if binds else None)
 
     if len(packing.groups) == 1:
@@ -84,33 +87,53 @@ def attend(
     return torch.cat(list(map(serve, packing.groups, parts))).unsqueeze(0), None
 
 
-def _flash(
+def _on_gpu(
     query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float | None, window: int | None
 ) -> Tensor:
-    keys, (tokens, heads, channels), key_heads = group.keys, query.shape, key.shape[1]
-    # With one token a sequence, the heads that share keys can pose as tokens, and read those keys once.
-    folded = heads // key_heads if group.longest == 1 and not window else 1
-    if folded > 1:
-        query = query.reshape(tokens, key_heads, folded, channels).transpose(1, 2).flatten(0, 1)
+    if group.longest > 1 or window or not group.keys:
+        return _flash(query, key, value, group, scale, window, causal=True)
+    # The kernel computes a tile of rows for each head, and one token would leave it nearly empty. So
+    # neighbouring key heads pose as one wide head, whose tile is shorter, and their query heads as its
+    # rows, each with zeros in the others' channels.
+    (tokens, heads, channels), key_heads = query.shape, key.shape[1]
+    joined = gcd(key_heads, WIDEST_HEAD // channels)
+    wide_heads = key_heads // joined
+    rows = heads // wide_heads
+    # [token, joined head, query head of those that share it, wide head, joined head, channel]
+    wide = query.unflatten(1, (wide_heads, joined, -1)).permute(0, 3, 1, 4, 2).diag_embed(dim1=1, dim2=4)
+    query, key, value = (states.reshape(-1, wide_heads, joined * channels) for states in (wide, key, value))
+    group = Group(tokens * rows, group.starts * rows, rows, group.keys)
+    output = _flash(query, key, value, group, scale or channels**-0.5, None, causal=False)
+    return output.view_as(wide).diagonal(dim1=1, dim2=4).permute(0, 2, 4, 1, 3).flatten(1, 3)
+
+
+def _flash(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    group: Group,
+    scale: float | None,
+    window: int | None,
+    causal: bool,
+) -> Tensor:
+    keys = group.keys
     # The operator behind torch.nn.attention.varlen, which in torch 2.11 takes no `seqused_k`.
     output: Tensor = torch.ops.aten._flash_attention_forward(
         query,
         key,
         value,
-        group.starts * folded if folded > 1 else group.starts,
+        group.starts,
         (keys or group).starts,
-        max(group.longest * folded, 2),  # At 1, torch would fold the heads too, into another kernel.
+        max(group.longest, 2),  # At 1, torch would regroup the heads itself, for another kernel.
         (keys or group).longest,
         0.0,
-        group.longest > 1 or bool(window),
+        causal,
         False,
         scale=scale,
         window_size_left=window - 1 if window else None,
         window_size_right=0 if window else None,
         seqused_k=keys.lengths if keys else None,
     )[0]
-    if folded > 1:
-        return output.view(tokens, folded, key_heads, channels).transpose(1, 2).flatten(1, 2)
     return output
 
 
@@ -123,7 +146,7 @@ def _one_by_one(
         keys, values = ([states.narrow(2, *span) for span in group.keys.spans] for states in (key, value))
     else:
         keys, values = (list(states.split(group.lengths, 2)) for states in (key, value))
-    if group.longest == 1 and not window:  # Heads pose as tokens here too.
+    if group.longest == 1 and not window:  # Heads that share keys pose as tokens, to read them once.
         rows = query.permute(2, 0, 1, 3).unflatten(2, (key.shape[1], -1))
         outputs = [
             scaled_dot_product_attention(*row, scale=scale) for row in zip(rows, keys, values, strict=True)

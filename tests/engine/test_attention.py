@@ -1,0 +1,45 @@
+import pytest
+import torch
+
+from secmt.engine import attention
+from secmt.engine.attention import Group, Keys
+from secmt.engine.device import compute_dtype, device, on_gpu
+from tests.engine import kit
+
+
+def plain(query, key, value, group, scale, window=None, causal=False):
+    key, value = (states.repeat_interleave(query.shape[1] // key.shape[1], 1) for states in (key, value))
+    outputs = []
+    for queries, span in zip(query.split(group.lengths), group.keys.spans, strict=True):
+        weights = (torch.einsum("qhc,khc->qhk", queries, key.narrow(0, *span)) * scale).softmax(-1)
+        outputs.append(torch.einsum("qhk,khc->qhc", weights, value.narrow(0, *span)).contiguous())
+    return torch.cat(outputs)
+
+
+@pytest.mark.parametrize(
+    ("heads", "key_heads", "channels"),
+    [
+        (32, 8, 128),
+        (32, 32, 128),
+        (28, 4, 128),
+        (32, 8, 64),
+        (9, 3, 64),
+        (32, 32, 96),
+        (8, 1, 256),
+        (3, 3, 80),
+    ],
+)
+def test_a_step_through_joined_heads_equals_plain_attention(heads, key_heads, channels, monkeypatch):
+    if not on_gpu():
+        monkeypatch.setattr(attention, "_flash", plain)
+    torch.manual_seed(0)
+    query = torch.randn(3, heads, channels).to(device(), compute_dtype())
+    key, value = torch.randn(2, 200, key_heads, channels).to(query)
+    key[1:10] = value[1:10] = torch.nan  # Slots that no sequence has filled yet.
+    starts, first_slots, lengths = (
+        torch.tensor(numbers, dtype=torch.int32, device=device())
+        for numbers in ([0, 1, 2, 3], [0, 50, 10, 200], [1, 150, 33])
+    )
+    group = Group(3, starts, 1, Keys(first_slots, lengths, 150))
+    expected = plain(query.float(), key.float(), value.float(), group, channels**-0.5)
+    assert kit.gap(attention._on_gpu(query, key, value, group, None, None), expected) < kit.TOLERANCE / 4
