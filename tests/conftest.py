@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import secmt.engine  # noqa: F401  Its settings have to precede torch and bitsandbytes.
+from secmt.backends.local.process import prepare_process
 from tests import tiny
 
 # Tiny models gain nothing from threads, and test processes run side by side.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+prepare_process()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column
 
+from secmt.config.requests import Request
 from secmt.events import Event, JobFailed, JobFinished, Log, Loss, Planned, Progress
-from secmt.process import Worker
-from secmt.requests import Request
+from secmt.worker.client import Worker
 
 T = TypeVar("T")
 

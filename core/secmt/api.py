@@ -5,15 +5,15 @@ from os import PathLike, fspath
 from os.path import abspath
 from typing import Any, Self
 
+from secmt.config.plan import Plan
+from secmt.config.requests import SystemChoice, TranslateFile, TranslateTexts
 from secmt.corpus.importing import import_corpus
 from secmt.errors import SecmtError
 from secmt.events import Draft, Emit, FileTranslated, RunFinished, TextsTranslated, ignore
-from secmt.plan import Plan
-from secmt.planning import make_plan
-from secmt.process import Worker
-from secmt.requests import SystemChoice, TranslateFile, TranslateTexts
-from secmt.runs import Run
+from secmt.records.runs import Run
 from secmt.scoring.results import Results, read_results
+from secmt.services.options import make_plan
+from secmt.worker.client import Worker
 
 __all__ = ["Translator", "import_corpus", "results", "run"]
 

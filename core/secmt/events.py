@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 
 
 class _Event(Struct, frozen=True, tag=True):
@@ -14,11 +14,11 @@ class _Event(Struct, frozen=True, tag=True):
 class Planned(_Event, frozen=True):
     run: str
     folder: str
-    jobs: list[System]
+    jobs: list[SystemId]
 
 
 class JobStarted(_Event, frozen=True):
-    job: System
+    job: SystemId
 
 
 class Progress(_Event, frozen=True):
@@ -28,28 +28,28 @@ class Progress(_Event, frozen=True):
     done: int
     total: int
     unit: str
-    job: System | None = None
+    job: SystemId | None = None
     tokens_per_second: float | None = None
     memory_bytes: int | None = None
     """Peak memory of the GPU, or of the process on a CPU."""
 
 
 class Loss(_Event, frozen=True):
-    job: System
+    job: SystemId
     step: int
     loss: float
     validation: bool = False
 
 
 class Translated(_Event, frozen=True):
-    job: System
+    job: SystemId
     pair: str
     source: str
     translation: str
 
 
 class JobFinished(_Event, frozen=True):
-    job: System
+    job: SystemId
     metric: str
     scores: dict[str, float]
     """By direction, and `all`."""
@@ -58,7 +58,7 @@ class JobFinished(_Event, frozen=True):
 
 
 class JobFailed(_Event, frozen=True):
-    job: System
+    job: SystemId
     message: str
     hint: str
 

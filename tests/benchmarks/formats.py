@@ -52,9 +52,9 @@ def write_inputs(folder, units):
 
 
 def step(path, units):
-    from secmt.documents import translate_file
+    from secmt.common.languages import Pair
     from secmt.events import Draft
-    from secmt.languages import Pair
+    from secmt.formats import translate_file
     from secmt.prompts.glossary import read_glossary
 
     if path.is_dir():

@@ -78,9 +78,9 @@ def write_inputs(folder, shape, units):
 
 
 def search(folder, for_training):
+    from secmt.common.languages import Pair
     from secmt.corpus.catalog import load_corpus
     from secmt.corpus.memory import Memory
-    from secmt.languages import Pair
 
     corpus = load_corpus("large")
     pair = Pair(*corpus.languages)

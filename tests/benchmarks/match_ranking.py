@@ -7,13 +7,13 @@ import sys
 
 from sacrebleu import CHRF
 
+from secmt.common.languages import Pair
 from secmt.corpus.bm25 import Bm25
 from secmt.corpus.catalog import load_corpus
 from secmt.corpus.memory import Memory
 from secmt.corpus.segment import covering
 from secmt.corpus.similar import similarities
 from secmt.corpus.split import hold_out
-from secmt.languages import Pair
 
 
 def best_translations(units, pair, texts):

@@ -16,7 +16,7 @@ from statistics import median
 import psutil
 
 from secmt import events
-from secmt.plan import Plan, System
+from secmt.config.plan import Plan, SystemId
 from secmt_app.tui import state
 from secmt_app.tui.app import SecmtApp
 from secmt_app.tui.screens.page import Start
@@ -72,7 +72,7 @@ class Flood:
     alive = True
 
     def send(self, plan):
-        job = System("corrected", "smol", "qlora")
+        job = SystemId("corrected", "smol", "qlora")
         yield events.Planned("flood", "", [job])
         for number in range(5 * EVENTS_A_SECOND // 2):
             yield events.Translated(job, "en-ru", f"Sentence {number} " * 8, f"Предложение {number} " * 8)

@@ -1,9 +1,9 @@
 import pytest
 from rapidfuzz import fuzz
 
+from secmt.common.languages import Pair
 from secmt.corpus.memory import Memory
 from secmt.corpus.segment import Segment
-from secmt.languages import Pair
 
 PAIR = Pair("en", "ru")
 

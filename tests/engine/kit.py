@@ -5,26 +5,27 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForCausalLM
 
-from secmt.backends import open_translator
+from secmt.backends import open_backend
+from secmt.backends.local.device import compute_dtype, device, on_gpu
+from secmt.common.languages import Pair
+from secmt.config.modes import modes
+from secmt.config.plan import Plan, SystemId
+from secmt.config.protocol import load_protocol
 from secmt.corpus.segment import Segment
-from secmt.engine.device import compute_dtype, device, on_gpu
 from secmt.events import ignore
-from secmt.languages import Pair
-from secmt.modes import modes
-from secmt.plan import Plan, System
-from secmt.prompts.lessons import Lesson
 from secmt.prompts.prompter import Prompter
-from secmt.protocol import load_protocol
+from secmt.prompts.training_set import TrainingExample
+from secmt.settings import read_settings
 from tests import tiny
 
-JOB = System("corrected", "tiny", "qlora")
+JOB = SystemId("corrected", "tiny", "qlora")
 EN_ES = Pair("en", "es")
 exact = pytest.mark.skipif(on_gpu(), reason="only fp32 on a CPU repeats to the token")
 TOLERANCE = 0.06 if on_gpu() else 1e-4
 
 
 def translator(folder, quantization="none"):
-    return open_translator(str(folder), Plan(quantization=quantization), ignore)
+    return open_backend(str(folder), Plan(quantization=quantization), read_settings(), ignore)
 
 
 def stock_model(folder):
@@ -40,7 +41,7 @@ def queries(count, mode="zero-shot"):
 
 def lessons(count):
     return [
-        Lesson(query.prompt, row["es"])
+        TrainingExample(query.prompt, row["es"])
         for query, row in zip(queries(count), tiny.short_rows(count), strict=True)
     ]
 

@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from secmt.engine import attention
-from secmt.engine.attention import Group, Keys
-from secmt.engine.device import compute_dtype, device, on_gpu
+from secmt.backends.local.device import compute_dtype, device, on_gpu
+from secmt.backends.local.model import attention
+from secmt.backends.local.model.packing import Group, Keys
 from tests.engine import kit
 
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secmt.engine.batch import EXAMPLES_STEP, SHAPE_STEP, packed_batches, padded_batches
-from secmt.engine.tokens import Example
+from secmt.backends.local.model.tokens import Example
+from secmt.backends.local.train.batch import EXAMPLES_STEP, SHAPE_STEP, packed_batches, padded_batches
 
 # With two token values, examples often begin alike, contain one another or are the same.
 examples = st.lists(st.sampled_from([7, 8]), min_size=2, max_size=12).flatmap(

@@ -5,14 +5,14 @@ import torch
 from msgspec import structs
 from transformers import AutoModelForCausalLM
 
-from secmt.engine import scheduler
-from secmt.engine.decoder import Decoder, Row
-from secmt.engine.device import device, on_gpu
-from secmt.engine.layers import dequantise
-from secmt.engine.loading import nf4
+from secmt.backends.local.device import device, on_gpu
+from secmt.backends.local.generate import scheduler
+from secmt.backends.local.generate.decoder import Decoder, Row
+from secmt.backends.local.model.layers import dequantise
+from secmt.backends.local.model.loading import nf4
+from secmt.config.protocol import load_protocol
 from secmt.errors import SecmtError
 from secmt.prompts.render import Prompt
-from secmt.protocol import load_protocol
 from tests import tiny
 from tests.engine import kit
 
@@ -176,7 +176,7 @@ def test_a_segment_too_large_for_the_card_costs_no_other(tiny_model, monkeypatch
         return real(decoder, rows)
 
     monkeypatch.setattr(Decoder, "logits", cramped)
-    monkeypatch.setattr("secmt.engine.generation.HUGE_ROW", 150)
+    monkeypatch.setattr("secmt.backends.local.generate.generation.HUGE_ROW", 150)
     outputs = kit.outputs(model, asked, load_protocol("corrected"))
     assert [(output.stop == "too-long", output.lasting) for output in outputs] == [(False, True)] * 3 + [
         (True, False)

@@ -1,10 +1,10 @@
 import pytest
 from tokenizers import AddedToken
 
-from secmt.engine.tokens import Encoder
-from secmt.prompts.lessons import Lesson
+from secmt.backends.local.model.tokens import Encoder
+from secmt.config.protocol import load_protocol
 from secmt.prompts.render import render
-from secmt.protocol import load_protocol
+from secmt.prompts.training_set import TrainingExample
 from tests import tiny
 from tests.engine import kit
 
@@ -24,7 +24,7 @@ def encoded(encoder, name, text, **overrides):
     prompting = load_protocol(name, overrides).prompt
     prompt = render(prompting.template, kit.EN_ES, text)
     return encoder.prompts([prompt], prompting)[0], encoder.examples(
-        [Lesson(prompt, text)], prompting, False
+        [TrainingExample(prompt, text)], prompting, False
     )[0]
 
 

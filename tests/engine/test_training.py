@@ -7,17 +7,17 @@ from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, LlamaConfig, MistralConfig
 from transformers.integrations import replace_with_bnb_linear
 
-from secmt.engine import learner as learner_module
-from secmt.engine import loss as loss_module
-from secmt.engine.checkpoint import Checkpoint
-from secmt.engine.device import compute_dtype, on_gpu
-from secmt.engine.learner import Learner
-from secmt.engine.loading import count_parameters, nf4
-from secmt.engine.lora import new_adapter
-from secmt.engine.loss import Objective
+from secmt.backends.local.device import compute_dtype, on_gpu
+from secmt.backends.local.model.loading import count_parameters, nf4
+from secmt.backends.local.model.lora import new_adapter
+from secmt.backends.local.train import loss as loss_module
+from secmt.backends.local.train import trainer as learner_module
+from secmt.backends.local.train.checkpoint import Checkpoint
+from secmt.backends.local.train.loss import Objective
+from secmt.backends.local.train.trainer import Trainer
+from secmt.config.protocol import load_protocol
 from secmt.errors import SecmtError
-from secmt.prompts.lessons import Course
-from secmt.protocol import load_protocol
+from secmt.prompts.training_set import TrainingSet
 from tests import tiny
 from tests.engine import kit
 
@@ -29,7 +29,7 @@ def protocol_with(name="corrected", **training):
 
 
 def course(count, steps=None):
-    return Course(kit.lessons(count), kit.lessons(3), steps, seed=0)
+    return TrainingSet(kit.lessons(count), kit.lessons(3), steps, seed=0)
 
 
 class Uncaptured:
@@ -91,7 +91,7 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
         loaded = replace(loaded, graphed=True)
     monkeypatch.setattr(Objective, "_loss", cramped)
     monkeypatch.setattr(learner_module, "MAX_GRADIENT_NORM", 1e9)
-    learner = Learner(loaded, protocol.training, longest=128)
+    learner = Trainer(loaded, protocol.training, longest=128)
     for _ in range(3):  # On a GPU: a warm-up, a capture and a replay.
         assert learner.step(examples, 0.0, seed=0) == pytest.approx(expected.item(), rel=kit.TOLERANCE / 10)
         assert (
@@ -105,7 +105,7 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
 def test_examples_share_their_beginning_unless_each_is_due_its_own_dropout(tiny_model, name, shares):
     loaded, protocol, read = kit.translator(tiny_model)._model(), protocol_with(name), []
     new_adapter(loaded.model, protocol.training.lora, seed=0)
-    learner = Learner(loaded, protocol.training, longest=128)
+    learner = Trainer(loaded, protocol.training, longest=128)
     loaded.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
     examples = loaded.encoder.examples(kit.lessons(8), protocol.prompt, False)
     learner.step(examples, 0.0, seed=0)
@@ -116,7 +116,7 @@ def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, m
     loaded, protocol = kit.translator(tiny_model)._model(), protocol_with()
     new_adapter(loaded.model, protocol.training.lora, seed=0)
     examples = loaded.encoder.examples(kit.lessons(20), protocol.prompt, False)
-    expected, real = Learner(loaded, protocol.training, longest=128).evaluate(examples), Objective._loss
+    expected, real = Trainer(loaded, protocol.training, longest=128).evaluate(examples), Objective._loss
 
     def cramped(objective, columns, *places):
         if columns[0].numel() > 200:
@@ -124,7 +124,7 @@ def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, m
         return real(objective, columns, *places)
 
     monkeypatch.setattr(Objective, "_loss", cramped)
-    loss = Learner(loaded, protocol.training, longest=128).evaluate(examples)
+    loss = Trainer(loaded, protocol.training, longest=128).evaluate(examples)
     assert loss == pytest.approx(expected, rel=kit.TOLERANCE / 10)
 
 
@@ -166,7 +166,7 @@ def test_plain_peft_gives_the_same_tokens(tiny_model, tmp_path):
 def test_a_resumed_training_equals_an_unbroken_one(tiny_model, tmp_path, monkeypatch, name, damage):
     protocol = protocol_with(name, batch_size=2, checkpoint_steps=3, learning_rate=1e-3)
     unbroken = kit.translator(tiny_model).train(course(10, steps=8), protocol, tmp_path / "unbroken", kit.JOB)
-    real, steps = Learner.step, []
+    real, steps = Trainer.step, []
 
     def step(learner, *arguments):
         steps.append(None)
@@ -174,7 +174,7 @@ def test_a_resumed_training_equals_an_unbroken_one(tiny_model, tmp_path, monkeyp
             raise KeyboardInterrupt
         return real(learner, *arguments)
 
-    monkeypatch.setattr(Learner, "step", step)
+    monkeypatch.setattr(Trainer, "step", step)
     monkeypatch.setattr(
         Checkpoint, "save", lambda self, state, save=Checkpoint.save: (save(self, state), self.wait())
     )
@@ -195,7 +195,7 @@ def test_a_resumed_training_equals_an_unbroken_one(tiny_model, tmp_path, monkeyp
 def test_the_chosen_checkpoint_is_the_one_saved(tiny_model, tmp_path, monkeypatch):
     losses, seen = iter([3.0, 1.0, 2.0]), []
     monkeypatch.setattr(
-        Learner, "evaluate", lambda learner, _: (seen.append(learner.weights.clone()), next(losses))[1]
+        Trainer, "evaluate", lambda learner, _: (seen.append(learner.weights.clone()), next(losses))[1]
     )
     record = kit.translator(tiny_model).train(
         course(6), protocol_with(batch_size=2, checkpoint_steps=2), tmp_path, kit.JOB

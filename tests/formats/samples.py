@@ -5,10 +5,10 @@ import io
 import subprocess
 from xml.sax.saxutils import escape
 
+from secmt.common.languages import Pair
 from secmt.corpus.importing import read_files
-from secmt.corpus.readers.reading import Reading
 from secmt.events import Draft
-from secmt.languages import Pair
+from secmt.formats.reading import Reading
 
 EN_RU = Pair("en", "ru")
 
@@ -89,7 +89,7 @@ def texts(*paths, **options):
     return [segment.texts for segment in read(*paths, **options).corpus.segments]
 
 
-class System:
+class SystemId:
     """Answers from `memory`, else from `answers`, else with the text behind a Russian letter."""
 
     def __init__(self, answers=None, memory=None):

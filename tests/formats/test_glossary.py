@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
+from secmt.common.languages import Pair
 from secmt.errors import InputError
-from secmt.languages import Pair
 from secmt.prompts.glossary import Glossary, contains_term, read_glossary
 from tests.formats.samples import EN_RU, write
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secmt.documents import translate_file
+from secmt.common.languages import Pair
 from secmt.errors import InputError
 from secmt.events import Draft, Tally
-from secmt.languages import Pair
-from tests.formats.samples import EN_RU, System, msgfmt_accepts, never, po, write
+from secmt.formats import translate_file
+from tests.formats.samples import EN_RU, SystemId, msgfmt_accepts, never, po, write
 
 KEYS = '#, c-format\nmsgid "%d key"\nmsgid_plural "%d keys"\nmsgstr[0] ""\nmsgstr[1] ""\n'
 BEFORE = r"""# Their note.
@@ -83,7 +83,7 @@ def translated(folder, content, system, pair=EN_RU, name="a.po", encoding="utf-8
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_only_the_empty_messages_change(tmp_path, end):
     answers = {"Lost %s": "Потерян %d", r"\033[1mLong": Draft(r"\033[1mДли", review="cut off")}
-    system = System(answers, memory={"Open": "Открыть"})
+    system = SystemId(answers, memory={"Open": "Открыть"})
     out, tally = translated(tmp_path, po(BEFORE).replace("\n", end), system)
     assert out.read_bytes().decode() == po(AFTER).replace("\n", end)
     assert tally == Tally(3, 1, 2, {"placeholders differ": 1, "cut off": 1})
@@ -93,7 +93,7 @@ def test_only_the_empty_messages_change(tmp_path, end):
 
 
 def test_each_plural_form_is_asked_for_with_a_number_that_takes_it(tmp_path):
-    system = System({"2 keys": "2 ключа"}, memory={"%d key": "%d ключ", "%d keys": "%d ключей"})
+    system = SystemId({"2 keys": "2 ключа"}, memory={"%d key": "%d ключ", "%d keys": "%d ключей"})
     out, tally = translated(tmp_path, po(KEYS), system)
     [entry] = polib.pofile(str(out))
     assert list(entry.msgstr_plural.values()) == ["%d ключ", "%d ключа", "%d ключей"]
@@ -102,7 +102,7 @@ def test_each_plural_form_is_asked_for_with_a_number_that_takes_it(tmp_path):
 
 
 def test_a_form_that_serves_21_keeps_its_number_and_a_copied_form_is_flagged(tmp_path):
-    system = System({"21 keys": "21 ключ", "2 keys": "Два ключа", "%d keys": "%d ключей"})
+    system = SystemId({"21 keys": "21 ключ", "2 keys": "Два ключа", "%d keys": "%d ключей"})
     out, tally = translated(tmp_path, po(KEYS.replace('%d key"', 'One key"')), system)
     assert list(polib.pofile(str(out))[0].msgstr_plural.values()) == ["%d ключ", "%d ключей", "%d ключей"]
     assert tally.for_review == {"a plural form is a copy of another": 1}
@@ -112,7 +112,7 @@ def test_a_form_that_serves_21_keeps_its_number_and_a_copied_form_is_flagged(tmp
 @pytest.mark.parametrize(("language", "forms"), [("ja", 1), ("es", 2), ("pt_BR", 2), ("ru", 3), ("ar", 6)])
 def test_a_template_becomes_a_catalogue_of_its_language(tmp_path, language, forms, rule):
     template = "# Title.\n#, fuzzy\n" + po(KEYS, "", "CHARSET", rule)
-    out, _ = translated(tmp_path, template, System(), Pair("en", language), "a.pot")
+    out, _ = translated(tmp_path, template, SystemId(), Pair("en", language), "a.pot")
     catalogue = polib.pofile(str(out))
     assert (out.name, catalogue.metadata["Language"]) == (f"a.{language}.po", language)
     assert (len(catalogue[0].msgstr_plural), catalogue.metadata_is_fuzzy) == (forms, [])
@@ -130,7 +130,7 @@ def test_a_template_becomes_a_catalogue_of_its_language(tmp_path, language, form
     ids=["fits", "does not fit", "BOM", "UTF-16", "no header"],
 )
 def test_the_encoding_stays_if_it_can(tmp_path, content, encoding, written):
-    catalogue = polib.pofile(str(translated(tmp_path, content, System(), encoding=encoding)[0]))
+    catalogue = polib.pofile(str(translated(tmp_path, content, SystemId(), encoding=encoding)[0]))
     assert (catalogue.encoding, catalogue[0].msgstr_plural[0]) == (written, "Я %d key")
 
 
@@ -180,7 +180,7 @@ def test_msgfmt_accepts_whatever_a_model_does_to_a_format_string(changes):
             answers[source] = source[:place] + noise + source[place + number % 2 :]
             body += f'#, {kind}-format\nmsgid "{source}\\n"\nmsgstr ""\n\n'
     with tempfile.TemporaryDirectory() as folder:
-        _, tally = translated(Path(folder), po(body), System(answers))
+        _, tally = translated(Path(folder), po(body), SystemId(answers))
     assert tally.translated == len(answers)
 
 
@@ -188,7 +188,7 @@ def test_msgfmt_accepts_whatever_a_model_does_to_a_format_string(changes):
 def test_a_match_that_depends_on_its_context_is_for_review(tmp_path, message):
     path = write(tmp_path, "a.po", po(f'{message}\nmsgstr ""\n'))
     out, counts = translate_file(
-        path, None, EN_RU, System(memory={"May": "Мая", "translator-credits": "Мая"})
+        path, None, EN_RU, SystemId(memory={"May": "Мая", "translator-credits": "Мая"})
     )
     (entry,) = polib.pofile(str(out))
     assert (entry.msgstr, entry.fuzzy) == ("Мая", True)

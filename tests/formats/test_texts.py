@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secmt.documents import translate_file, translate_texts
-from secmt.documents.placeholders import damage
 from secmt.errors import InputError
 from secmt.events import Draft
-from tests.formats.samples import EN_RU, System, never, write
+from secmt.formats import translate_file, translate_texts
+from secmt.formats.placeholders import damage
+from tests.formats.samples import EN_RU, SystemId, never, write
 
 PLACEHOLDERS = "%s %5.2f %lu %(name)s %{name} ${x} $HOME {} {0} {size:>8} {{user}} %1 %@ &nbsp;"
 MARKUP = ["<br/>", '<a href="/x">link</a>', "<g1>bold</g1>", "https://example.org/a?b=1", "help@example.org"]
@@ -71,7 +71,7 @@ def test_plain_text_keeps_its_lines_and_names_those_to_review(tmp_path):
         "One\u2028line": "Раз\nДва",
         "Gone": "",
     }
-    system = System(answers, memory={"Open": "Открыть"})
+    system = SystemId(answers, memory={"Open": "Открыть"})
     out, tally = translate_file(path, None, EN_RU, system)
     assert out.name == "a.ru.txt"
     expected = "Открыть\r\n\r\n  Открыть \r\n---\r\nПривет\r\nДли\r\nРаз Два\r\nGone"
@@ -83,7 +83,7 @@ def test_plain_text_keeps_its_lines_and_names_those_to_review(tmp_path):
 
 def test_ten_thousand_words_go_in_pieces_and_none_is_lost():
     text = " ".join(f"Sentence {n} has five words." for n in range(2000))
-    system = System()
+    system = SystemId()
     [draft] = translate_texts([text], system)
     assert max(map(len, system.calls[0])) < 600
     assert (draft.text.replace("Я ", ""), draft.review) == (text, "")
@@ -105,5 +105,5 @@ def test_what_is_not_plain_unicode_text_is_refused(tmp_path, name, encoding):
 
 
 def test_only_the_control_characters_of_the_source_come_through():
-    system = System({"Key": "Ключ\0\x04", "\x1b[1mKey": "\x1b[1mКлюч"})
+    system = SystemId({"Key": "Ключ\0\x04", "\x1b[1mKey": "\x1b[1mКлюч"})
     assert [draft.text for draft in translate_texts(["Key", "\x1b[1mKey"], system)] == ["Ключ", "\x1b[1mКлюч"]

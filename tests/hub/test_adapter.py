@@ -11,21 +11,21 @@ from huggingface_hub import ModelCard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secmt.adapters import WEIGHTS
+from secmt.common.languages import Pair
+from secmt.config.plan import Plan, SystemId
+from secmt.config.presets import presets
+from secmt.config.protocol import load_protocol
+from secmt.config.requests import Publish
 from secmt.corpus.jsonl import read_corpus
 from secmt.corpus.memory import Memory
-from secmt.documents import translate_texts
 from secmt.events import Draft, ignore
-from secmt.hub import adapter
-from secmt.languages import Pair
-from secmt.plan import Plan, System
-from secmt.presets import presets
+from secmt.formats import translate_texts
 from secmt.prompts.answer import read_answer
-from secmt.protocol import load_protocol
-from secmt.requests import Publish
-from secmt.runs import Run
+from secmt.records.adapters import WEIGHTS
+from secmt.records.runs import Run
 from secmt.scoring.results import read_results
-from secmt.study import run_study
+from secmt.services.publish import adapter
+from secmt.services.study import run_study
 from secmt_data import DATA
 from tests.hub.fixtures import stand_in_hub
 from tests.hub.standin import WRITE_TOKEN, Repo
@@ -112,7 +112,7 @@ def test_the_cards_snippet_repeats_the_runs_translations(run, publish, protocol,
     snippet = {}
     exec(code_block(publish("--protocol", protocol, "--mode", mode).text, "python"), snippet)
     memory = Memory(read_corpus(run.corpus_path).train, Pair("en", "ru"))
-    rows, untuned = (rows_of(run, System(protocol, BASE, name)) for name in (mode, "zero-shot"))
+    rows, untuned = (rows_of(run, SystemId(protocol, BASE, name)) for name in (mode, "zero-shot"))
     assert [row.translation for row in rows] != [row.translation for row in untuned]
 
     for row in rows:
@@ -157,7 +157,7 @@ def test_the_cards_command_gives_its_scores_with_no_training(run, publish, secmt
     status, _, error = secmt(*shlex.split(command)[1:], "--name", "check")
     assert status == 0, error
     assert "loss" not in error
-    assert Run.named("check").translations() == rows_of(run, System("corrected", BASE, "qlora"))
+    assert Run.named("check").translations() == rows_of(run, SystemId("corrected", BASE, "qlora"))
 
     assert "made elsewhere" in secmt("publish", "adapter", "check", "--repo", REPO)[2]
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from secmt import timeouts
+from secmt.config.requests import Publish
 from secmt.events import Published
-from secmt.hub import publish
-from secmt.process import Worker
-from secmt.requests import Publish
+from secmt.models import timeouts
+from secmt.services.publish import publish
+from secmt.worker.client import Worker
 from tests.hub.standin import NARROW_TOKEN, READ_TOKEN, WRITE_TOKEN, Repo
 
 REPO = "tester/corpus"

@@ -4,15 +4,15 @@ import random
 from collections import Counter
 from itertools import permutations
 
+from secmt.common.files import write_json, write_json_lines
+from secmt.config.modes import modes
+from secmt.config.plan import NO_MODEL, Plan, SystemId
+from secmt.config.presets import presets
+from secmt.config.protocol import BUILT_IN, load_protocol
 from secmt.corpus.jsonl import read_corpus, write_corpus
 from secmt.corpus.segment import Corpus, Segment
-from secmt.files import write_json, write_json_lines
-from secmt.modes import modes
-from secmt.plan import NO_MODEL, Plan, System
-from secmt.presets import presets
-from secmt.protocol import BUILT_IN, load_protocol
-from secmt.runs import JobRecord, Manifest, ModelRecord, Run, TrainingRecord, Translation
-from secmt.study.folder import corpus_record
+from secmt.records.runs import JobRecord, Manifest, ModelRecord, Run, TrainingRecord, Translation
+from secmt.services.study.folder import corpus_record
 from secmt_data import DATA
 
 THESIS_MODES = ("zero-shot", "one-shot", "two-shot", "three-shot", "qlora")
@@ -20,7 +20,7 @@ THESIS_MODES = ("zero-shot", "one-shot", "two-shot", "three-shot", "qlora")
 
 def system(text):
     """From `protocol model mode`, or `model mode` under the corrected protocol."""
-    return System(*["corrected", *text.split()][-3:])
+    return SystemId(*["corrected", *text.split()][-3:])
 
 
 def sample(test):

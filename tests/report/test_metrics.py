@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from sacrebleu.metrics.lib_ter import translation_edit_rate
 from scipy import stats
 
+from secmt.config.protocol import load_protocol
 from secmt.corpus.segment import Corpus, Segment
-from secmt.protocol import load_protocol
 from secmt.scoring import headline, metrics, ter
 from secmt.scoring.scored_run import ScoredRun
 from tests.report.made_up import made_up_run, system

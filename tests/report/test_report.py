@@ -7,8 +7,8 @@ from msgspec import structs
 
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
+from secmt.records.runs import JobRecord
 from secmt.report import write_report
-from secmt.runs import JobRecord
 from secmt.scoring.results import read_results
 from secmt_app.cli import main
 from tests.report.made_up import change_manifest, full_grid, made_up_run, sample, system

@@ -5,8 +5,8 @@ import pytest
 from msgspec import structs
 from scipy import stats
 
-from secmt.plan import System
-from secmt.protocol import Evaluation, load_protocol
+from secmt.config.plan import SystemId
+from secmt.config.protocol import Evaluation, load_protocol
 from secmt.scoring.metrics import mean
 from secmt.scoring.published import counterparts, published_tests
 from secmt.scoring.resampling import holm, paired_differences
@@ -20,8 +20,8 @@ def test_the_25_published_u_values_are_rebuilt_from_the_score_tables():
     assert len(published_tests()) == 25
     for published in published_tests():
         sides = [
-            System("published", published.model_a, published.mode_a),
-            System("published", published.model_b, published.mode_b),
+            SystemId("published", published.model_a, published.mode_a),
+            SystemId("published", published.model_b, published.mode_b),
         ]
         cells = {side: table_cells(score for score in scores if score.system == side) for side in sides}
         [test] = u_tests(cells, "all", "BLEU-1..S", "mann-whitney-table-cells")

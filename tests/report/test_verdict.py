@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from secmt.config.protocol import load_protocol
 from secmt.errors import InputError
-from secmt.protocol import load_protocol
 from secmt.scoring.resampling import paired_differences
 from secmt.scoring.scored_run import ScoredRun
 from tests.report.made_up import THESIS_MODES, made_up_run, system

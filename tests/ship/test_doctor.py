@@ -9,9 +9,9 @@ from threading import Thread
 
 import pytest
 
-from secmt.doctor import compute, examine, services
-from secmt.machine import machine
-from secmt.presets import presets
+from secmt.common.machine import machine
+from secmt.config.presets import presets
+from secmt.services.doctor import compute, examine, services
 from tests.hub.fixtures import hub  # noqa: F401
 from tests.hub.standin import READ_TOKEN, WRITE_TOKEN, Repo
 

@@ -1,9 +1,9 @@
 import pytest
 
+from secmt.config.plan import Plan
 from secmt.events import JobFinished
-from secmt.plan import Plan
-from secmt.runs import Run
-from secmt.study import run_study
+from secmt.records.runs import Run
+from secmt.services.study import run_study
 from tests.hub.fixtures import hub  # noqa: F401
 
 

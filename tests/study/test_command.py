@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import secmt as api
-from secmt.plan import Plan
-from secmt.runs import Run
+from secmt.config.plan import Plan
+from secmt.records.runs import Run
 from secmt_app.cli import main
 from secmt_app.commands.run import command_line
 from tests import tiny

@@ -10,7 +10,7 @@ from threading import Event, Lock, Thread
 
 import pytest
 
-from secmt.runs import Run
+from secmt.records.runs import Run
 from tests import tiny
 from tests.study.command import read_until
 

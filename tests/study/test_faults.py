@@ -12,7 +12,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from secmt.runs import Run
+from secmt.records.runs import Run
 from tests.hub.standin import Handler, Repo
 from tests.study.command import read_until, secmt, start
 

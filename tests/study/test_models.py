@@ -7,7 +7,7 @@ from huggingface_hub import snapshot_download
 from secmt.corpus.jsonl import read_corpus
 from secmt.errors import SecmtError
 from secmt.events import JobFailed, Progress
-from secmt.models import locate
+from secmt.models.locate import locate
 from tests import tiny
 from tests.hub.standin import Handler, Refusal, Repo
 

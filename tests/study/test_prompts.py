@@ -1,17 +1,17 @@
 import pytest
 from msgspec import structs
 
+from secmt.common.languages import Pair
+from secmt.config.modes import modes
+from secmt.config.presets import presets, with_makers_template
+from secmt.config.protocol import differences, load_protocol
 from secmt.corpus.catalog import load_corpus
 from secmt.corpus.similar import similarities
 from secmt.errors import InputError
-from secmt.languages import Pair
-from secmt.modes import modes
-from secmt.presets import presets, with_makers_template
 from secmt.prompts.answer import read_answer
-from secmt.prompts.lessons import plan_course
 from secmt.prompts.prompter import Prompter
 from secmt.prompts.render import render
-from secmt.protocol import differences, load_protocol
+from secmt.prompts.training_set import make_training_set
 from secmt_data import DATA
 
 CORRECTED, THESIS = load_protocol("corrected"), load_protocol("thesis")
@@ -66,7 +66,7 @@ def test_each_draw_of_examples_extends_the_shorter_one(sample):
 
 @pytest.mark.parametrize("protocol", [CORRECTED, THESIS])
 def test_training_sees_no_test_segment_and_no_answer_in_its_prompt(sample, protocol):
-    course = plan_course(
+    course = make_training_set(
         sample, [EN_RU, Pair("es", "en")], protocol, modes()["qlora-retrieval"], None, None, 0
     )
     held_out = {text for segment in sample.test for text in segment.texts.values()}
@@ -81,7 +81,7 @@ def test_the_thesis_cuts_training_sentences_to_sixty_words_and_corrected_does_no
     long = structs.replace(sample.train[0], texts={"en": "word " * 70 + "end", "ru": "слово " * 70 + "конец"})
     corpus = structs.replace(sample, segments=[long, *(s for s in sample.segments if s.id != long.id)])
     for protocol, words in ((THESIS, 60), (CORRECTED, 71)):
-        course = plan_course(corpus, [EN_RU], protocol, modes()["qlora"], None, None, 0)
+        course = make_training_set(corpus, [EN_RU], protocol, modes()["qlora"], None, None, 0)
         assert max(len(lesson.target.split()) for lesson in course.training + course.validation) == words
 
 

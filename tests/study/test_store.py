@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
-from secmt.runs import Run
-from secmt.store import Shelf, Stored
-from secmt.translator import Output
+from secmt.backends.base import Output
+from secmt.pipeline.cache import OutputLog, Stored
+from secmt.records.runs import Run
 from tests import tiny
 
 
@@ -15,14 +15,14 @@ def test_damage_to_a_shelf_never_yields_a_wrong_entry(tmp_path_factory, texts, d
     path = tmp_path_factory.mktemp("store") / "shelf.log"
     entries = [Stored(str(key), Output(text, "eos", 1, 1, "test"), 0.5) for key, text in enumerate(texts)]
     for entry in entries:
-        Shelf(path).append(entry)
-    assert list(Shelf(path).read().values()) == entries
+        OutputLog(path).append(entry)
+    assert list(OutputLog(path).read().values()) == entries
 
     content = bytearray(path.read_bytes())
     content[data.draw(some.integers(0, len(content) - 1))] = data.draw(some.integers(0, 255))
     path.write_bytes(content[: -data.draw(some.integers(1, 20))])
-    Shelf(path).append(last := Stored("last", Output("after", "eos", 1, 1, "test"), 0.5))
-    read = list(Shelf(path).read().values())
+    OutputLog(path).append(last := Stored("last", Output("after", "eos", 1, 1, "test"), 0.5))
+    read = list(OutputLog(path).read().values())
     assert read[-1] == last
     assert set(read[:-1]) <= set(entries)
     assert len(read) > len(entries) - 3

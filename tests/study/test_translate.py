@@ -2,14 +2,14 @@ import shutil
 
 import pytest
 
+from secmt.common.languages import Pair
+from secmt.config.plan import Plan
+from secmt.config.requests import SystemChoice, TranslateFile, TranslateTexts
 from secmt.corpus.memory import Memory
 from secmt.errors import InputError, SecmtError
 from secmt.events import ignore
-from secmt.languages import Pair
-from secmt.plan import Plan
 from secmt.report import write_report
-from secmt.requests import SystemChoice, TranslateFile, TranslateTexts
-from secmt.translating import Desk
+from secmt.services.translate import Desk
 from tests import tiny
 from tests.study.command import secmt
 

@@ -2,10 +2,10 @@ import time
 
 import pytest
 
-from secmt import models
+from secmt.common.machine import Machine
 from secmt.corpus import catalog
 from secmt.errors import SecmtError
-from secmt.machine import Machine
+from secmt.models import locate as models
 from secmt_app.tui import state
 from secmt_app.tui.screens import corpus, run, try_it
 from secmt_app.tui.screens import models as models_screen

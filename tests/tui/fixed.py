@@ -1,12 +1,12 @@
 """Invented models, text and results, so that screens do not change with the machine or the shipped data."""
 
+from secmt.common.files import write_json, write_json_lines
+from secmt.config.modes import modes
+from secmt.config.plan import Plan, SystemId
+from secmt.config.presets import Preset
 from secmt.corpus.jsonl import write_corpus
 from secmt.corpus.segment import Corpus, Segment
-from secmt.files import write_json, write_json_lines
-from secmt.modes import modes
-from secmt.plan import Plan, System
-from secmt.presets import Preset
-from secmt.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, Run, Translation
+from secmt.records.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, Run, Translation
 from secmt.scoring import results
 
 AWKWARD = "[INST] Añada [bold]ключ[/] a [sic] b [/INST]"
@@ -31,7 +31,7 @@ PRESETS = {
     "smol": Preset("example/small", "A small model", 135e6, "apache-2.0"),
 }
 ZERO, THREE, QLORA = SYSTEMS = [
-    System("corrected", "mistral", mode) for mode in ("zero-shot", "three-shot", "qlora")
+    SystemId("corrected", "mistral", mode) for mode in ("zero-shot", "three-shot", "qlora")
 ]
 PAIRS = ["en-ru", "es-en"]
 CHRF = {ZERO: (40.0, 31.0, 49.0), THREE: (50.0, 38.0, 62.0), QLORA: (48.0, 44.0, 52.0)}
@@ -121,7 +121,7 @@ def _results(run):
         comparisons=[test(THREE, QLORA, 0.31), test(THREE, ZERO, 0.0003), test(QLORA, ZERO, 0.004)],
         published=[
             results.Score(
-                System("published", "mistral", "three-shot"), "all", "BLEU-S", 0.21, 0.2, 0.22, 1188
+                SystemId("published", "mistral", "three-shot"), "all", "BLEU-S", 0.21, 0.2, 0.22, 1188
             )
         ],
     )

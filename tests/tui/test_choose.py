@@ -1,8 +1,8 @@
 import pytest
 from textual.events import Key
 
-from secmt.machine import Gpu, Machine
-from secmt.plan import Plan
+from secmt.common.machine import Gpu, Machine
+from secmt.config.plan import Plan
 from secmt_app.cli import main
 from secmt_app.commands.run import command_line
 from secmt_app.tui.screens import corpus

@@ -3,7 +3,7 @@
 import psutil
 import pytest
 
-from secmt.runs import Run
+from secmt.records.runs import Run
 from tests.hub.fixtures import stand_in_hub
 from tests.hub.standin import USER, WRITE_TOKEN
 from tests.tui.driving import drive

@@ -1,6 +1,6 @@
 import os
 
-from secmt.runs import Run
+from secmt.records.runs import Run
 from tests.tui.driving import drive
 from tests.tui.fixed import AWKWARD, stored_run
 

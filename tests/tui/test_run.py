@@ -2,7 +2,7 @@ import math
 from types import SimpleNamespace
 
 from secmt import events
-from secmt.plan import Plan
+from secmt.config.plan import Plan
 from secmt_app.tui import tracker
 from secmt_app.tui.screens.page import Start
 from secmt_app.tui.screens.run import RunScreen

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from secmt import events
-from secmt.plan import Plan
+from secmt.config.plan import Plan
 from secmt_app.tui.app import SecmtApp
 from secmt_app.tui.screens.page import Start
 from tests.tui.driving import User

@@ -2,8 +2,8 @@ import pytest
 from msgspec import structs
 from textual.worker import WorkerFailed
 
+from secmt.config.requests import Publish, SystemChoice, TranslateTexts
 from secmt.events import Draft, Failed, Progress, Published, TextsTranslated
-from secmt.requests import Publish, SystemChoice, TranslateTexts
 from secmt_app.tui.screens import publish
 from tests.tui.driving import drive
 from tests.tui.fixed import AWKWARD, stored_run

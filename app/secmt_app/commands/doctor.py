@@ -15,7 +15,7 @@ def execute(options: argparse.Namespace) -> int:
     from rich.console import Console
     from rich.text import Text
 
-    from secmt.doctor import examine
+    from secmt.services.doctor import examine
 
     print("Checking; loading torch takes a moment.", file=sys.stderr)
     findings = examine()

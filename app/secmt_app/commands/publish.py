@@ -26,8 +26,8 @@ def execute(options: argparse.Namespace) -> int:
     import msgspec
     from rich.filesize import decimal
 
-    from secmt.hub import publish
-    from secmt.requests import Publish
+    from secmt.config.requests import Publish
+    from secmt.services.publish import publish
     from secmt_app.progress import ProgressDisplay
 
     with ProgressDisplay() as show:

@@ -10,7 +10,7 @@ from secmt_app.commands import Commands
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from secmt.runs import Run
+    from secmt.records.runs import Run
     from secmt.scoring.results import Results
 
 
@@ -32,7 +32,7 @@ def register(commands: Commands) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    from secmt.runs import Run
+    from secmt.records.runs import Run
     from secmt_app.progress import ProgressDisplay
 
     run = Run.open(options.run)

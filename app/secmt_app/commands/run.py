@@ -12,8 +12,8 @@ from secmt_app.commands.options import add_system_options
 from secmt_app.commands.report import print_results
 
 if TYPE_CHECKING:
+    from secmt.config.plan import Plan
     from secmt.events import JobFailed
-    from secmt.plan import Plan
 
 _REPEATED = {
     "models": (
@@ -72,10 +72,10 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def execute(options: argparse.Namespace) -> int:
+    from secmt.config.plan import Plan
     from secmt.events import RunFinished
-    from secmt.plan import Plan
-    from secmt.planning import make_plan
-    from secmt.runs import Run
+    from secmt.records.runs import Run
+    from secmt.services.options import make_plan
     from secmt_app.progress import ProgressDisplay, perform
 
     given = {field: getattr(options, field) for field in Plan.__struct_fields__}
@@ -99,7 +99,7 @@ def _print_failures(failures: list[JobFailed]) -> None:
 
 def command_line(plan: Plan) -> str:
     """The shortest command that runs this plan."""
-    from secmt.plan import Plan
+    from secmt.config.plan import Plan
 
     commands = (["secmt", "run", *_words(plan, Plan())], ["secmt", "--all", *_words(plan, Plan.thesis())])
     shortest = min(commands, key=len)

@@ -39,8 +39,8 @@ def register(commands: Commands) -> None:
 def execute(options: argparse.Namespace) -> int:
     import msgspec
 
+    from secmt.config.requests import SystemChoice, TranslateFile
     from secmt.events import FileTranslated
-    from secmt.requests import SystemChoice, TranslateFile
     from secmt_app.progress import perform
 
     choice = msgspec.convert(vars(options), SystemChoice)

@@ -7,10 +7,10 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import TypeVar
 
+from secmt.config.requests import Request
 from secmt.errors import explain
 from secmt.events import Event, Failed
-from secmt.process import Worker
-from secmt.requests import Request
+from secmt.worker.client import Worker
 
 T = TypeVar("T")
 

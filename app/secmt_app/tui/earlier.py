@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from msgspec import structs
 
+from secmt.config.plan import Plan
 from secmt.errors import SecmtError
-from secmt.plan import Plan
-from secmt.runs import Manifest, Run
+from secmt.records.runs import Manifest, Run
 
 
 def readable_runs() -> dict[str, Manifest]:

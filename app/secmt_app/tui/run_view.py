@@ -4,8 +4,8 @@ from msgspec import structs
 from rich.filesize import decimal
 from rich.text import Text
 
+from secmt.config.plan import SystemId
 from secmt.events import Failed, JobFailed, JobFinished, Progress, RunFinished
-from secmt.plan import System
 from secmt.scoring.results import ALL, format_score, system_names
 from secmt_app.tui.style import (
     AMBER,
@@ -67,7 +67,7 @@ def scores(run: Tracker) -> tuple[str, Row, list[Row]]:
     pairs = list(dict.fromkeys([ALL, *(pair for event in finished for pair in event.scores)]))
     pairs = pairs if len(pairs) > 2 else [ALL]
 
-    def row(job: System, name: str) -> Row:
+    def row(job: SystemId, name: str) -> Row:
         end = run.ended.get(job)
         if isinstance(end, JobFinished):
             cells = {pair: format_score(end.metric, score) for pair, score in end.scores.items()}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.scoring.results import ALL, ALPHA, PUBLISHED, Results, Score, format_score, system_names
 from secmt_app.tui.style import BLUE, GREEN, GREY, arrow, counted, lines, muted, system_name
 from secmt_app.tui.widgets.table import Row
@@ -19,24 +19,26 @@ def columns(results: Results) -> list[str]:
     return [ALL, *results.pairs] if len(results.pairs) > 1 else [ALL]
 
 
-def ranked(results: Results, metric: str, pair: str | None) -> list[System]:
+def ranked(results: Results, metric: str, pair: str | None) -> list[SystemId]:
     """Best first, and those without the metric last; by name if there is no `pair`."""
     systems = [entry.system for entry in results.entries]
     if pair is None:
         return sorted(systems, key=lambda system: system_name(system, systems))
 
-    def rank(system: System) -> float:
+    def rank(system: SystemId) -> float:
         score = results.score(system, metric, pair)
         return float("inf") if score is None else score.score * (1 if metric == "TER" else -1)
 
     return sorted(systems, key=rank)
 
 
-def rows(results: Results, order: list[System], metric: str, width: int) -> tuple[list[System], list[Row]]:
+def rows(
+    results: Results, order: list[SystemId], metric: str, width: int
+) -> tuple[list[SystemId], list[Row]]:
     """Each row and its system. Intervals are written as fully as the width allows, then drawn."""
     pairs = columns(results)
     best = {pair: results.score(ranked(results, metric, pair)[0], metric, pair) for pair in pairs}
-    table: list[tuple[System, Text, list[Score | None]]] = []
+    table: list[tuple[SystemId, Text, list[Score | None]]] = []
     for system, name in system_names(order).items():
         table.append((system, Text(name), [results.score(system, metric, pair) for pair in pairs]))
         if any(published := [results.published_score(system, metric, pair) for pair in pairs]):
@@ -92,7 +94,7 @@ def _overall_only(score: Score) -> str:
     return _half_width(score) if score.pair == ALL else ""
 
 
-def about(results: Results, system: System, metric: str, pair: str) -> Text:
+def about(results: Results, system: SystemId, metric: str, pair: str) -> Text:
     """One cell in full, with the thesis's figure beside ours."""
     score = results.score(system, metric, pair)
     figures = {metric: score}
@@ -111,7 +113,7 @@ def about(results: Results, system: System, metric: str, pair: str) -> Text:
     return lines(*parts, muted(f"95% interval, {counted(score.n, 'sentence')}"), *copying)
 
 
-def significance(results: Results, system: System, metric: str, pair: str) -> tuple[str, list[Row]]:
+def significance(results: Results, system: SystemId, metric: str, pair: str) -> tuple[str, list[Row]]:
     """A title, and the system's tests: those for this cell, or else the nearest that were made."""
     own = [test for test in results.comparisons if test.b and system in (test.a, test.b)]
     if not own:

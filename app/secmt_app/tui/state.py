@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import structs
 
+from secmt.config.plan import Plan
 from secmt.corpus.segment import Corpus
-from secmt.plan import Plan
-from secmt.process import Worker
-from secmt.runs import Run
+from secmt.records.runs import Run
+from secmt.worker.client import Worker
 from secmt_app.tui.background import in_thread
 
 if TYPE_CHECKING:
-    from secmt.models import ModelFacts
+    from secmt.models.locate import ModelFacts
 
 Purpose = Literal["run", "try", "publish"]
 

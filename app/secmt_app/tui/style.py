@@ -6,9 +6,9 @@ from pathlib import Path
 from rich.text import Text
 from textual.theme import Theme
 
+from secmt.config.plan import SystemId
 from secmt.errors import SecmtError
 from secmt.events import Failed, JobFailed
-from secmt.plan import System
 from secmt.scoring.results import system_names
 
 BLUE, AMBER, GREEN, RED, GREY = "#7aa2f7", "#e0af68", "#9ece6a", "#f7768e", "#8a92b2"
@@ -79,5 +79,5 @@ def short_path(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def system_name(system: System, among: list[System]) -> str:
+def system_name(system: SystemId, among: list[SystemId]) -> str:
     return system_names([system, *among])[system]

@@ -6,9 +6,9 @@ from collections import deque
 from statistics import fmean
 
 from secmt import events
+from secmt.config.modes import modes
+from secmt.config.plan import SystemId
 from secmt.events import Event, JobFailed, JobFinished, Loss, Outcome, Progress, Translated
-from secmt.modes import modes
-from secmt.plan import System
 
 TRANSLATIONS_KEPT = 40
 LOG_LINES_KEPT = 500
@@ -17,9 +17,9 @@ LOG_LINES_KEPT = 500
 class Tracker:
     def __init__(self, name: str = "") -> None:
         self.name = name
-        self.jobs: list[System] = []
-        self.job: System | None = None
-        self.ended: dict[System, JobFinished | JobFailed] = {}
+        self.jobs: list[SystemId] = []
+        self.job: SystemId | None = None
+        self.ended: dict[SystemId, JobFinished | JobFailed] = {}
         self.task: Progress | None = None
         self.tokens_per_second: float | None = None
         self.memory_bytes: int | None = None
@@ -106,5 +106,5 @@ class Tracker:
         return current + sum(cost[_trains(job)] for job in waiting), floor
 
 
-def _trains(job: System) -> bool:
+def _trains(job: SystemId) -> bool:
     return modes()[job.mode].adapter

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from secmt.common.paths import checked_name, corpora_folder
 from secmt.corpus.jsonl import read_corpus
 from secmt.corpus.segment import Corpus
 from secmt.corpus.stored import restore, store, stored_summary
 from secmt.corpus.upstream.manifest import built_path, recipes
 from secmt.errors import InputError, SecmtError
 from secmt.events import Emit, ignore
-from secmt.paths import checked_name, corpora_folder
 
 BUILT_IN = {
     "security": "988 human-translated segments in en, ru, es, split 790/198 as in the thesis",

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from secmt.common.languages import language_name
 from secmt.corpus.segment import Corpus
-from secmt.languages import language_name
 
 _MOST_ORIGINS = 20
 _EXAMPLE_CHARACTERS = 200

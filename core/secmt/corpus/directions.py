@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import permutations
 
-from secmt.corpus.readers.tags import candidates
-from secmt.languages import Pair
+from secmt.common.language_tags import candidates
+from secmt.common.languages import Pair
 
 
 def usual_directions(languages: Sequence[str]) -> list[Pair]:

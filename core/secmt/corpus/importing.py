@@ -8,18 +8,18 @@ from msgspec import Struct
 
 from secmt.corpus.catalog import check_free, save_corpus
 from secmt.corpus.clean import normalise
+from secmt.corpus.language_choice import choose_languages
 from secmt.corpus.prepare import prepare
-from secmt.corpus.readers import xliff
-from secmt.corpus.readers.catalogue import read_mo, read_po
-from secmt.corpus.readers.choice import choose_languages
-from secmt.corpus.readers.decoding import check_file
-from secmt.corpus.readers.grids import GRIDS
-from secmt.corpus.readers.lines import is_text, read_lines
-from secmt.corpus.readers.reading import NO_TRANSLATION, OneLanguageError, Reading, Unit
-from secmt.corpus.readers.table import read_table
-from secmt.corpus.readers.tmx import read_tmx
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
+from secmt.formats.aligned import is_text, read_lines
+from secmt.formats.decoding import check_file
+from secmt.formats.po.read import read_mo, read_po
+from secmt.formats.reading import NO_TRANSLATION, OneLanguageError, Reading, Unit
+from secmt.formats.tables.grids import GRIDS
+from secmt.formats.tables.read import read_table
+from secmt.formats.tmx import read_tmx
+from secmt.formats.xliff import read as xliff
 
 _READERS: dict[str, Callable[[Path, Reading], None]] = {
     ".tmx": read_tmx,

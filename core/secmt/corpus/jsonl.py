@@ -5,13 +5,13 @@ from pathlib import Path
 
 import msgspec
 
-from secmt.corpus.readers.decoding import check_file, read_text, split_lines
-from secmt.corpus.readers.reading import check_count
-from secmt.corpus.readers.tags import named_language
+from secmt.common.files import write_json_lines
+from secmt.common.language_tags import named_language
+from secmt.common.languages import language_code
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
-from secmt.files import write_json_lines
-from secmt.languages import language_code
+from secmt.formats.decoding import check_file, read_text, split_lines
+from secmt.formats.reading import check_count
 
 _OWN_FIELDS = ("id", "split", "origin", "licence")
 _IMPORT_HINT = "`secmt corpus import FILE --name NAME` reads other layouts, formats and encodings."

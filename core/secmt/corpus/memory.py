@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from secmt.common.languages import Pair
 from secmt.corpus.clean import normalise
 from secmt.corpus.segment import Segment, covering
 from secmt.corpus.similar import NEAR_DUPLICATE, similarities
-from secmt.languages import Pair
 
 if TYPE_CHECKING:
     from secmt.corpus.bm25 import Bm25

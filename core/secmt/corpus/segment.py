@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from secmt.files import digest
-from secmt.languages import Pair
+from secmt.common.files import digest
+from secmt.common.languages import Pair
 
 Split = Literal["train", "test"]
 

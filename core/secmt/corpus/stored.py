@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from secmt.common.files import DamagedFileError, write_file
 from secmt.corpus.segment import Corpus
 from secmt.errors import SecmtError
-from secmt.files import DamagedFileError, write_file
 
 FORMAT = 1
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from secmt.protocol import Decoding
+from secmt.config.protocol import Decoding
 
 _THOUGHT = re.compile(r"\s*<think>.*?(</think>|\Z)", re.DOTALL)
 _HEADING = re.compile(r"^###[^\n]*:[ \t]*$", re.MULTILINE)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from secmt.corpus.readers.tags import base_language, candidates
+from secmt.common.language_tags import base_language, candidates
+from secmt.common.languages import Pair
 from secmt.errors import InputError
-from secmt.languages import Pair
 
 Term = tuple[str, str]
 """In the source language, and in the target language."""
@@ -46,7 +46,7 @@ class Glossary(Struct, frozen=True):
 
 def read_glossary(path: Path | str) -> Glossary:
     """Read a CSV, TSV, XLSX or TBX file."""
-    from secmt.corpus.readers.terms import read_terms
+    from secmt.formats.termbase import read_terms
 
     return Glossary(*read_terms(Path(path)))
 

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from secmt.common.languages import Pair
+from secmt.config.plan import Plan, SystemId
+from secmt.config.presets import preset_name, with_makers_template
 from secmt.corpus.segment import Corpus, covering
-from secmt.languages import Pair
-from secmt.plan import Plan, System
-from secmt.presets import preset_name, with_makers_template
 from secmt.prompts.glossary import read_glossary
 from secmt.prompts.prompter import Prompter
 
 
-def preview_prompt(plan: Plan, system: System, corpus: Corpus, pair: Pair) -> str:
+def preview_prompt(plan: Plan, system: SystemId, corpus: Corpus, pair: Pair) -> str:
     """The prompt of the first test sentence; chat turns are shown by role, without the model's markers."""
     mode = plan.mode(system.mode)
     if not mode.model:

@@ -6,14 +6,14 @@ from itertools import count
 
 from msgspec import Struct
 
+from secmt.common.files import digest
+from secmt.common.languages import Pair
+from secmt.config.modes import Mode
+from secmt.config.protocol import Template
 from secmt.corpus.memory import Memory
 from secmt.corpus.segment import Segment, covering
-from secmt.files import digest
-from secmt.languages import Pair
-from secmt.modes import Mode
 from secmt.prompts.glossary import Glossary
 from secmt.prompts.render import Prompt, render
-from secmt.protocol import Template
 
 LONGEST_EXAMPLE = 2000
 """Characters, both languages together. One huge segment must not crowd out the sentences it is drawn for."""

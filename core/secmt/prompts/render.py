@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from secmt.languages import Pair, language_name
-from secmt.protocol import Template
+from secmt.common.languages import Pair, language_name
+from secmt.config.protocol import Template
 
 
 class Prompt(Struct, frozen=True):

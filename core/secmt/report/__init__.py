@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from secmt.common.files import write_file, write_json
 from secmt.corpus.jsonl import read_corpus
 from secmt.errors import InputError
 from secmt.events import Emit, Progress, ignore
-from secmt.files import write_file, write_json
+from secmt.records.runs import Run
 from secmt.report.content import Content, gather
 from secmt.report.document import Chart
 from secmt.report.latex import to_latex
@@ -13,7 +14,6 @@ from secmt.report.markdown import to_markdown
 from secmt.report.page import to_html
 from secmt.report.provenance import run_notes
 from secmt.report.spreadsheets import comparisons_csv, scores_csv, to_csv
-from secmt.runs import Run
 from secmt.scoring.results import Results, results_path, stored_results
 from secmt.scoring.scored_run import ScoredRun
 

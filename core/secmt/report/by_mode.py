@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.report.cells import with_interval
 from secmt.report.document import Cell, Chart, Section, Table
 from secmt.report.drawing import colour, finish, new_figure, short
@@ -28,7 +28,9 @@ class _Chapter:
     def __init__(self, scored: ScoredRun, mode: str) -> None:
         self.scored, self.mode = scored, mode
         self.score_numbers = {row.model: row.table for row in published_scores() if row.mode == mode}
-        systems = (System(protocol, model, mode) for model in scored.models for protocol in scored.protocols)
+        systems = (
+            SystemId(protocol, model, mode) for model in scored.models for protocol in scored.protocols
+        )
         self.systems = [system for system in systems if system in scored.sheets]
 
     def section(self) -> Section:
@@ -39,7 +41,7 @@ class _Chapter:
         thesis = f"Table{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}" if numbers else ""
         return Section(self.mode, self.scored.manifest.modes[self.mode].summary, blocks, thesis)
 
-    def scores(self, system: System) -> Table:
+    def scores(self, system: SystemId) -> Table:
         """A model that the thesis did not use has the counterpart of both its models' tables."""
         results, columns = self.scored.results, [*self.scored.pairs, ALL]
         own = self.score_numbers.get(self.scored.thesis_models.get(system.model, ""))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.report.document import Cell
 from secmt.scoring.results import PUBLISHED, Results, Score, format_score, shared_metric, system_names
 from secmt.scoring.verdict import listed
@@ -14,7 +14,7 @@ MISSING = "–"
 class Group(NamedTuple):
     """Systems that are ranked together, best first."""
 
-    names: dict[System, str]
+    names: dict[SystemId, str]
     metric: str
     in_verdict: bool
 

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.prompts.glossary import contains_term
+from secmt.records.runs import Translation
 from secmt.report.cells import MISSING, Group, groups, heat_rows, percent
 from secmt.report.document import Cell, Section, Table
 from secmt.report.privacy import without_paths
-from secmt.runs import Translation
 from secmt.scoring.faults import FAULTS
 from secmt.scoring.metrics import count_words
 from secmt.scoring.results import format_score
@@ -24,7 +24,7 @@ MOST_PUBLISHERS = 8
 LENGTH_STARTS = (0, 10, 20, 40)
 MATCH_STARTS = (0, 50, 70, 85)
 
-Faults = dict[System, list[list[str]]]
+Faults = dict[SystemId, list[list[str]]]
 """For each of a system's rows."""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.report.cells import MISSING, Group, groups, p_value, signed
 from secmt.report.document import Cell, Table
 from secmt.scoring.published import facts, published_tests
@@ -10,7 +10,7 @@ from secmt.scoring.results import ALL, ALPHA, Comparison
 from secmt.scoring.scored_run import ScoredRun
 from secmt.scoring.significance import FEWEST_FOR_NORMALITY
 
-Rivals = list[tuple[System, System]]
+Rivals = list[tuple[SystemId, SystemId]]
 
 
 def mode_tests(scored: ScoredRun, mode: str) -> Iterator[Table]:
@@ -37,7 +37,7 @@ def _numbered(table: Table, mode: str, kind: str) -> Table:
     return table
 
 
-def _tests(scored: ScoredRun, kind: str) -> dict[tuple[System, System | None], Comparison]:
+def _tests(scored: ScoredRun, kind: str) -> dict[tuple[SystemId, SystemId | None], Comparison]:
     return {
         (test.a, test.b): test for test in scored.results.comparisons if (test.test, test.pair) == (kind, ALL)
     }
@@ -47,7 +47,7 @@ def _p(p: float) -> Cell:
     return Cell(p_value(p), style="best" * (p <= ALPHA))
 
 
-def _normality(scored: ScoredRun, group: Group, systems: list[System]) -> Table:
+def _normality(scored: ScoredRun, group: Group, systems: list[SystemId]) -> Table:
     tests = _tests(scored, "normality")
     rows: list[list[Cell | str]] = []
     for system in systems:

@@ -3,7 +3,7 @@
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from secmt.plan import NO_MODEL, System
+from secmt.config.plan import NO_MODEL, SystemId
 from secmt.report.cells import Group
 from secmt.report.document import Chart
 from secmt.report.drawing import INK, MUTED, colour, finish, new_figure, short
@@ -26,16 +26,16 @@ class Overview:
         self.modes = [mode for mode in scored.modes if any(system.mode == mode for system in group.names)]
         self.height = max(2.8, 0.7 + 0.24 * len(self.scores))
 
-    def _score(self, system: System) -> Score:
+    def _score(self, system: SystemId) -> Score:
         score = self.scored.results.score(system, self.group.metric)
         assert score
         return score
 
-    def _family(self, system: System) -> str:
+    def _family(self, system: SystemId) -> str:
         model = "no model" if system.model == NO_MODEL else system.model
         return f"{system.protocol} {model}" if len(self.group.protocols) > 1 else model
 
-    def _dot(self, system: System) -> tuple[str, str]:
+    def _dot(self, system: SystemId) -> tuple[str, str]:
         return colour(self.families.index(self._family(system))), self._marker(system.mode)
 
     def _marker(self, mode: str) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from secmt.languages import language_name
+from secmt.common.languages import language_name
+from secmt.records.runs import Manifest
 from secmt.report.document import Cell, Section, Table
 from secmt.report.privacy import without_paths
-from secmt.runs import Manifest
 from secmt.scoring.resampling import BOOTSTRAPS, SEED
 from secmt.scoring.scored_run import ScoredRun
 from secmt.scoring.verdict import listed

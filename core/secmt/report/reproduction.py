@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.report.cells import with_interval
 from secmt.report.document import Cell, Section, Table
 from secmt.scoring.results import ALL, PUBLISHED, system_names
@@ -49,7 +49,9 @@ def _grid(scored: ScoredRun) -> Table:
     rows: list[list[Cell | str]] = []
     for model in scored.models:
         for mode in scored.modes:
-            systems = [System(protocol, model, mode) for protocol in (PUBLISHED, *reversed(scored.protocols))]
+            systems = [
+                SystemId(protocol, model, mode) for protocol in (PUBLISHED, *reversed(scored.protocols))
+            ]
             if any(system in scored.sheets for system in systems):
                 found = [system for system in systems if results.score(system, "BLEU-S")]
                 for system in found:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.report.cells import MISSING, Group, groups, heat_rows, p_value
 from secmt.report.document import Cell, Section, Table
 from secmt.scoring.costs import format_bytes, total_seconds
@@ -57,7 +57,7 @@ def _ranking(scored: ScoredRun, group: Group) -> Table:
     )
 
 
-def _behind(scored: ScoredRun, best: System, system: System) -> list[Cell | str]:
+def _behind(scored: ScoredRun, best: SystemId, system: SystemId) -> list[Cell | str]:
     if not (lead := scored.leads.get((best, system))):
         return [Cell("highest", style="good") if system == best else "", ""]
     interval = f"({lead.interval})" if lead.interval else ""

@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from secmt.common.languages import Pair, language_name
+from secmt.config.plan import SystemId
 from secmt.corpus.segment import Corpus, Segment
-from secmt.languages import Pair, language_name
-from secmt.plan import System
+from secmt.records.runs import TrainingRecord
 from secmt.report.cells import MISSING
 from secmt.report.document import Cell, Chart, Section, Table
 from secmt.report.drawing import MUTED, colour, finish, new_figure, short
-from secmt.runs import TrainingRecord
 from secmt.scoring.metrics import count_words
 from secmt.scoring.published import facts
 from secmt.scoring.scored_run import ScoredRun
@@ -21,7 +21,7 @@ from secmt.scoring.scored_run import ScoredRun
 MOST_LANGUAGES = 6
 BINS = 30
 
-Trainings = dict[System, TrainingRecord]
+Trainings = dict[SystemId, TrainingRecord]
 
 
 def training_section(scored: ScoredRun, corpus: Corpus) -> Section:

@@ -1,7 +1,7 @@
 """Scores, significance tests and the verdict."""
 
-from secmt.protocol import Protocol
-from secmt.runs import Translation
+from secmt.config.protocol import Protocol
+from secmt.records.runs import Translation
 
 
 def headline_metric(protocol: Protocol) -> str:

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from secmt.plan import System
-from secmt.runs import JobRecord
+from secmt.config.plan import SystemId
+from secmt.records.runs import JobRecord
 from secmt.scoring.costs import format_bytes, peak_memory, total_seconds
 from secmt.scoring.resampling import FEWEST_SEGMENTS, Difference, paired_differences
 from secmt.scoring.results import ALL, Claim, Finding, format_seconds
@@ -39,7 +39,7 @@ class ClaimChecker:
     """For the systems of one protocol. `thesis_models` maps labels to presets."""
 
     def __init__(
-        self, sheets: list[Sheet], jobs: dict[System, JobRecord], metric: str, thesis_models: dict[str, str]
+        self, sheets: list[Sheet], jobs: dict[SystemId, JobRecord], metric: str, thesis_models: dict[str, str]
     ) -> None:
         self.protocol, self.metric, self.jobs = sheets[0].system.protocol, metric, jobs
         self.labels = {preset: label for label, preset in thesis_models.items()}
@@ -99,7 +99,7 @@ class ClaimChecker:
             yield Claim(number=number, text=text, protocol=self.protocol, finding=finding, evidence=evidence)
 
     def lead(self, a: tuple[str, str], b: tuple[str, str], pair: str = ALL) -> Difference | None:
-        return self.leads.get(pair, {}).get((System(self.protocol, *a), System(self.protocol, *b)))
+        return self.leads.get(pair, {}).get((SystemId(self.protocol, *a), SystemId(self.protocol, *b)))
 
     def beats(self, a: tuple[str, str], b: tuple[str, str], pair: str = ALL) -> Check | None:
         test = self.lead(a, b, pair)
@@ -108,7 +108,7 @@ class ClaimChecker:
     def faster(self, a: tuple[str, str], b: tuple[str, str]) -> Check | None:
         if not self.lead(a, b):
             return None
-        first, second = (total_seconds(self.jobs[System(self.protocol, *side)]) for side in (a, b))
+        first, second = (total_seconds(self.jobs[SystemId(self.protocol, *side)]) for side in (a, b))
         return _less(
             first, second, f"{' '.join(a)} takes {format_seconds(first)} and {b[1]} {format_seconds(second)}"
         )
@@ -123,7 +123,7 @@ class ClaimChecker:
         if lead.segments >= FEWEST_SEGMENTS and (lead.low or 0) > -NEGLIGIBLE[self.metric]:
             quality = quality._replace(outcome="agrees")
         first, second = (
-            peak_memory(self.jobs[System(self.protocol, model, each)]) for each in (mode, "qlora")
+            peak_memory(self.jobs[SystemId(self.protocol, model, each)]) for each in (mode, "qlora")
         )
         memory = _less(
             first, second, f"{model} {mode} needs {format_bytes(first)} and qlora {format_bytes(second)}"

@@ -1,6 +1,6 @@
 """What a system cost: its training, if any, and its translating."""
 
-from secmt.runs import JobRecord
+from secmt.records.runs import JobRecord
 
 
 def total_seconds(job: JobRecord) -> float:

@@ -14,7 +14,7 @@ from typing import Any
 import regex
 
 from secmt.errors import InputError
-from secmt.runs import Translation
+from secmt.records.runs import Translation
 from secmt.scoring.results import ALL, CORPUS_METRICS, SENTENCE_METRICS, AddedMetric, Score
 from secmt.scoring.scripts import script_of
 from secmt.scoring.sheet import Sheet, target_language

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from secmt.runs import Translation
+from secmt.records.runs import Translation
 from secmt.scoring.scripts import letters_by_script, script_share
 
 FAULTS = ("empty", "cut off", "copy of the source", "wrong script", "prompt too long")

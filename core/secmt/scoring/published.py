@@ -8,8 +8,8 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from secmt.plan import System
-from secmt.runs import Manifest
+from secmt.config.plan import SystemId
+from secmt.records.runs import Manifest
 from secmt.scoring.results import ALL, PUBLISHED, Score
 from secmt_data import DATA
 
@@ -85,7 +85,7 @@ def counterparts(models: dict[str, str]) -> list[Score]:
     """The published scores of `thesis_models`, under their labels."""
     return [
         Score(
-            System(PUBLISHED, label, row.mode),
+            SystemId(PUBLISHED, label, row.mode),
             row.pair,
             row.metric,
             row.mean,

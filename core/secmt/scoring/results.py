@@ -7,17 +7,17 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from secmt.common.files import DamagedFileError, digest, file_digest, read_json
+from secmt.config.plan import NO_MODEL, SystemId
 from secmt.errors import InputError
-from secmt.files import DamagedFileError, digest, file_digest, read_json
-from secmt.plan import NO_MODEL, System
-from secmt.runs import Run
+from secmt.records.runs import Run
 
 FORMAT = 1
 
 ALL = "all"
 """The `pair` of a score or test over every direction."""
 
-COPY = System(NO_MODEL, NO_MODEL, "copy of the source")
+COPY = SystemId(NO_MODEL, NO_MODEL, "copy of the source")
 """The stand-in for a system in `Results.copy_scores`."""
 
 PUBLISHED = "published"
@@ -47,7 +47,7 @@ def format_seconds(seconds: float) -> str:
     return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
-def system_names(systems: Iterable[System]) -> dict[System, str]:
+def system_names(systems: Iterable[SystemId]) -> dict[SystemId, str]:
     """Names that leave the protocol out where all share it."""
     systems = list(systems)
     shared = len({system.protocol for system in systems}) == 1
@@ -57,7 +57,7 @@ def system_names(systems: Iterable[System]) -> dict[System, str]:
 
 
 class Score(Struct, frozen=True, gc=False):
-    system: System
+    system: SystemId
     pair: str
     metric: str
     score: float
@@ -83,8 +83,8 @@ class Score(Struct, frozen=True, gc=False):
 
 
 class Comparison(Struct, frozen=True, kw_only=True, gc=False):
-    a: System
-    b: System | None
+    a: SystemId
+    b: SystemId | None
     """None in a test of normality, which looks at one system."""
     pair: str
     metric: str
@@ -104,10 +104,10 @@ class Verdict(Struct, kw_only=True):
     kind: Literal["winner", "tie", "no-difference", "too-few", "one-system", "none"]
     headline: str
     details: list[str] = []
-    best: System | None = None
-    tied: list[System] = []
+    best: SystemId | None = None
+    tied: list[SystemId] = []
     """The other systems that cannot be told from the best."""
-    cheapest: System | None = None
+    cheapest: SystemId | None = None
     """Among the best and those tied with it."""
 
     def __str__(self) -> str:
@@ -117,7 +117,7 @@ class Verdict(Struct, kw_only=True):
 class Entry(Struct, frozen=True, kw_only=True):
     """A system that was scored."""
 
-    system: System
+    system: SystemId
     metric: str
     """The one that it is ranked by."""
     in_verdict: bool
@@ -175,7 +175,7 @@ class Results(Struct, kw_only=True, dict=True):
     """The report's tables and figures, relative to the run's folder."""
 
     @cached_property
-    def _scores(self) -> dict[tuple[System, str, str], Score]:
+    def _scores(self) -> dict[tuple[SystemId, str, str], Score]:
         scores = (*self.scores, *self.copy_scores, *self.published)
         return {(score.system, score.pair, score.metric): score for score in scores}
 
@@ -183,16 +183,16 @@ class Results(Struct, kw_only=True, dict=True):
         self.scores += scores
         self.__dict__.pop("_scores", None)
 
-    def score(self, system: System, metric: str, pair: str = ALL) -> Score | None:
+    def score(self, system: SystemId, metric: str, pair: str = ALL) -> Score | None:
         return self._scores.get((system, pair, metric))
 
-    def metrics(self, system: System) -> list[str]:
+    def metrics(self, system: SystemId) -> list[str]:
         return list(dict.fromkeys(score.metric for score in self.scores if score.system == system))
 
-    def published_score(self, system: System, metric: str = "BLEU-S", pair: str = ALL) -> Score | None:
-        return self.score(System(PUBLISHED, system.model, system.mode), metric, pair)
+    def published_score(self, system: SystemId, metric: str = "BLEU-S", pair: str = ALL) -> Score | None:
+        return self.score(SystemId(PUBLISHED, system.model, system.mode), metric, pair)
 
-    def best(self, pair: str = ALL, among: Iterable[System] | None = None) -> System:
+    def best(self, pair: str = ALL, among: Iterable[SystemId] | None = None) -> SystemId:
         """The highest score in a direction; systems whose protocol gives a verdict come before any other."""
         allowed = None if among is None else set(among)
         entries = [entry for entry in self.entries if allowed is None or entry.system in allowed]

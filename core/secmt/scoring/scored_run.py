@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from secmt.common.files import DamagedFileError
+from secmt.config.modes import modes
+from secmt.config.plan import SystemId
 from secmt.events import Emit, Progress, ignore
-from secmt.files import DamagedFileError
-from secmt.modes import modes
-from secmt.plan import System
-from secmt.runs import Run, Translation
+from secmt.records.runs import Run, Translation
 from secmt.scoring import headline_metric
 from secmt.scoring.claims import ClaimChecker
 from secmt.scoring.costs import total_seconds
@@ -72,15 +72,15 @@ class ScoredRun:
         """Those with a system that was scored; the verdict's first."""
         return list(dict.fromkeys(entry.system.protocol for entry in self.entries))
 
-    def _metrics_of(self, system: System) -> tuple[str, ...]:
+    def _metrics_of(self, system: SystemId) -> tuple[str, ...]:
         evaluation = self.manifest.protocols[system.protocol].evaluation
         return (*SENTENCE_METRICS, *(CORPUS_METRICS if evaluation.corpus_metrics else ()))
 
     def _having(self, metric: str) -> list[Sheet]:
         return [sheet for system, sheet in self.sheets.items() if metric in self._metrics_of(system)]
 
-    def _read_sheets(self, run: Run, emit: Emit) -> dict[System, Sheet]:
-        rows: dict[System, list[Translation]] = defaultdict(list)
+    def _read_sheets(self, run: Run, emit: Emit) -> dict[SystemId, Sheet]:
+        rows: dict[SystemId, list[Translation]] = defaultdict(list)
         for row in run.translations():
             rows[row.system].append(row)
         sentences = {frozenset((row.pair, row.id) for row in rows[system]) for system in self.jobs}

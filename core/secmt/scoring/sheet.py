@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from secmt.runs import Translation
+from secmt.records.runs import Translation
 from secmt.scoring.metrics import COUNTERS, formula, sentence_bleu
 from secmt.scoring.ngrams import Array
 from secmt.scoring.results import ALL, COPY

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from msgspec import structs
 
-from secmt.plan import System
+from secmt.config.plan import SystemId
 from secmt.scoring.ngrams import Array
 from secmt.scoring.resampling import Difference, holm, paired_differences
 from secmt.scoring.results import ALL, SENTENCE_METRICS, Comparison, Score, Test
@@ -14,7 +14,7 @@ from secmt.scoring.sheet import Sheet
 
 FEWEST_FOR_NORMALITY = 20
 
-Leads = dict[tuple[System, System], Difference]
+Leads = dict[tuple[SystemId, SystemId], Difference]
 """The first system's score less the second's, for every two in both orders."""
 
 
@@ -26,7 +26,7 @@ def paired_leads(sheets: list[Sheet], metric: str, pair: str) -> Leads:
     return leads
 
 
-def paired_tests(systems: list[System], leads: Leads, pair: str) -> Iterator[Comparison]:
+def paired_tests(systems: list[SystemId], leads: Leads, pair: str) -> Iterator[Comparison]:
     for a, b in combinations(systems, 2):
         lead = leads[a, b]
         yield Comparison(
@@ -65,7 +65,7 @@ def table_cells(scores: Iterable[Score]) -> Array:
     return np.round(cells, 2)
 
 
-def u_tests(samples: dict[System, Array], pair: str, metric: str, test: Test) -> list[Comparison]:
+def u_tests(samples: dict[SystemId, Array], pair: str, metric: str, test: Test) -> list[Comparison]:
     from scipy.stats import mannwhitneyu  # a second to import, and only this kind of protocol needs it
 
     comparisons = []
@@ -90,7 +90,7 @@ def u_tests(samples: dict[System, Array], pair: str, metric: str, test: Test) ->
     return _corrected(comparisons)
 
 
-def _normality_tests(samples: dict[System, Array], pair: str) -> Iterator[Comparison]:
+def _normality_tests(samples: dict[SystemId, Array], pair: str) -> Iterator[Comparison]:
     from scipy.stats import normaltest
 
     for system, scores in samples.items():

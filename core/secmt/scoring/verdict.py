@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from secmt.modes import Mode
+from secmt.config.modes import Mode
 from secmt.scoring.resampling import FEWEST_SEGMENTS
 from secmt.scoring.results import COPY, Results, Verdict, format_seconds, shared_metric, system_names
 from secmt.scoring.significance import Leads

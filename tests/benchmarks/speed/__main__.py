@@ -48,8 +48,9 @@ os.environ["SECMT_GPU_MEMORY_GIB"] = options.memory
 if options.only:
     if options.only == "unsloth_peer":
         import unsloth  # noqa: F401  It patches transformers, so it has to come first.
-    import secmt.engine  # noqa: F401  Its settings have to precede torch and bitsandbytes.
+    from secmt.backends.local.process import prepare_process
 
+    prepare_process()
     options.model = options.model or str(options.folder / options.shape[0])
     with tempfile.TemporaryDirectory() as artifacts:
         os.environ["SECMT_ARTIFACTS"] = artifacts

@@ -10,19 +10,20 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from secmt.backends import open_translator
+from secmt.backends import open_backend
+from secmt.backends.local.device import device, on_gpu
+from secmt.backends.local.generate.decoder import Decoder, Row
+from secmt.backends.local.model.lora import new_adapter
+from secmt.backends.local.model.tokens import Encoder
+from secmt.backends.local.train.trainer import Trainer
+from secmt.config.modes import modes
+from secmt.config.plan import Plan
+from secmt.config.protocol import load_protocol
 from secmt.corpus.catalog import load_corpus
-from secmt.engine.decoder import Decoder, Row
-from secmt.engine.device import device, on_gpu
-from secmt.engine.learner import Learner
-from secmt.engine.lora import new_adapter
-from secmt.engine.tokens import Encoder
 from secmt.events import ignore
-from secmt.modes import modes
-from secmt.plan import Plan
-from secmt.prompts.lessons import Course, Lesson
 from secmt.prompts.prompter import Prompter
-from secmt.protocol import load_protocol
+from secmt.prompts.training_set import TrainingExample, TrainingSet
+from secmt.settings import read_settings
 from tests import tiny
 from tests.benchmarks.speed.ours import JOB, loaded_translator
 from tests.benchmarks.speed.peers import stock_model
@@ -75,7 +76,7 @@ def plain_agreement(options):
     plain = peft.get_peft_model(plain, adapted.peft_config["default"]).train()
     peft.set_peft_model_state_dict(plain, peft.get_peft_model_state_dict(adapted))
     optimizer = torch.optim.AdamW([p for p in plain.parameters() if p.requires_grad], 1e-4, weight_decay=0)
-    learner = Learner(loaded, protocol.training, 512)
+    learner = Trainer(loaded, protocol.training, 512)
     batches = [examples[start : start + 4] for start in range(0, 120, 4)]
     losses = [(learner.step(batch, 1e-4, 0), _plain_step(plain, optimizer, batch)) for batch in batches]
     print(
@@ -107,7 +108,7 @@ def small_model(options):
 
     known, new = material(segments[:150]), material(segments[150:160])
     examples = encoder.examples(
-        [Lesson(query.prompt, target) for query, target in known], protocol.prompt, False
+        [TrainingExample(query.prompt, target) for query, target in known], protocol.prompt, False
     )
     model = transformers.AutoModelForCausalLM.from_pretrained(folder).to(device()).train()
     optimizer, chance, steps = (
@@ -121,10 +122,12 @@ def small_model(options):
     model.save_pretrained(folder)
 
     translator, lessons = (
-        open_translator(str(folder), Plan(), ignore),
-        [Lesson(query.prompt, target) for query, target in new],
+        open_backend(str(folder), Plan(), read_settings(), ignore),
+        [TrainingExample(query.prompt, target) for query, target in new],
     )
-    translator.train(Course(lessons, lessons, None if on_gpu() else 2, 0), protocol, folder / "adapter", JOB)
+    translator.train(
+        TrainingSet(lessons, lessons, None if on_gpu() else 2, 0), protocol, folder / "adapter", JOB
+    )
     plain = stock_model(folder, on_gpu())
     for label, taught, adapter in (("base", known[::15], None), ("adapter", new, folder / "adapter")):
         outputs = dict(translator.generate([query for query, _ in taught], protocol, adapter))

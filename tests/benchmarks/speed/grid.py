@@ -6,9 +6,9 @@ import time
 from contextlib import nullcontext, redirect_stdout
 from unittest.mock import patch
 
-from secmt import process
-from secmt.protocol import load_protocol
-from secmt.runs import Run
+from secmt.config.protocol import load_protocol
+from secmt.records.runs import Run
+from secmt.worker import client as process
 from secmt_app import cli
 
 

@@ -6,10 +6,10 @@ Run as a module, this is secmt's worker process with that one change.
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from secmt import worker
+from secmt.backends.local.generate import generation, scheduler
 from secmt.corpus.catalog import load_corpus
-from secmt.engine import generation, scheduler
 from secmt.prompts.prompter import Prompter
+from secmt.worker import server as worker
 
 
 @contextmanager

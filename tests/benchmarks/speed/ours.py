@@ -7,16 +7,17 @@ from statistics import fmean, median
 
 import torch
 
-from secmt.adapters import Adapter
-from secmt.backends import open_translator
+from secmt.backends import open_backend
+from secmt.config.plan import Plan, SystemId
+from secmt.config.protocol import load_protocol
 from secmt.events import Progress, ignore
-from secmt.plan import Plan, System
-from secmt.protocol import load_protocol
-from secmt.store import recall_or_generate
+from secmt.pipeline.cache import recall_or_generate
+from secmt.records.adapters import Adapter
+from secmt.settings import read_settings
 from tests.benchmarks.speed.held import held_to
 from tests.benchmarks.speed.workloads import RAW, clock, course, peak, report, workloads
 
-JOB = System("benchmark", "model", "qlora")
+JOB = SystemId("benchmark", "model", "qlora")
 TRAININGS = {
     "step of 2, the thesis's settings": ("thesis", {}, 200),
     "step of 16, r 32 without dropout or lm_head": (
@@ -29,7 +30,7 @@ TRAININGS = {
 
 def loaded_translator(options, emit=ignore):
     started = clock()
-    translator = open_translator(options.model, Plan(), emit)
+    translator = open_backend(options.model, Plan(), read_settings(), emit)
     translator.load()
     print(f"secmt, loading: {clock() - started:.1f} s; {translator._model().path}")
     return translator

@@ -10,11 +10,11 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from secmt.engine.device import compute_dtype, device, on_gpu, release_memory, reset_peak_memory
-from secmt.engine.loading import nf4
-from secmt.engine.tokens import Encoder
-from secmt.models import locate
-from secmt.protocol import load_protocol
+from secmt.backends.local.device import compute_dtype, device, on_gpu, release_memory, reset_peak_memory
+from secmt.backends.local.model.loading import nf4
+from secmt.backends.local.model.tokens import Encoder
+from secmt.config.protocol import load_protocol
+from secmt.models.locate import locate
 from tests.benchmarks.speed.workloads import clock, course, peak, report, workloads
 
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import torch
 from msgspec import structs
 
+from secmt.common.languages import Pair
+from secmt.config.modes import modes
+from secmt.config.protocol import load_protocol
 from secmt.corpus.catalog import load_corpus
-from secmt.languages import Pair
-from secmt.modes import modes
-from secmt.prompts.lessons import plan_course
 from secmt.prompts.prompter import Prompter, Query
-from secmt.protocol import load_protocol
+from secmt.prompts.training_set import make_training_set
 
 PAIRS = [Pair(*pair) for pair in permutations(("en", "ru", "es"), 2)]
 RAW = {"prompt.use_chat_template": "false"}
@@ -60,7 +60,7 @@ def _items(encoder, tests, examples, seed):
 
 
 def course(protocol, steps):
-    whole = plan_course(load_corpus("security"), PAIRS, protocol, modes()["qlora"], None, None, seed=0)
+    whole = make_training_set(load_corpus("security"), PAIRS, protocol, modes()["qlora"], None, None, seed=0)
     return structs.replace(whole, step_limit=steps, validation=whole.validation[:16])
 
 

@@ -6,12 +6,12 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.widgets import DataTable, Input
 
+from secmt.common.languages import language_name
+from secmt.common.machine import machine
+from secmt.config.plan import Plan
+from secmt.config.presets import presets
 from secmt.corpus.catalog import CorpusEntry, list_corpora
 from secmt.corpus.segment import Corpus
-from secmt.languages import language_name
-from secmt.machine import machine
-from secmt.plan import Plan
-from secmt.presets import presets
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.step import Step
 from secmt_app.tui.state import State

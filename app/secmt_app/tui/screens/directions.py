@@ -6,8 +6,8 @@ from itertools import permutations
 from textual import work
 from textual.app import ComposeResult
 
+from secmt.common.languages import Pair, language_name
 from secmt.corpus.segment import Corpus, covering
-from secmt.languages import Pair, language_name
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.step import Step
 from secmt_app.tui.style import arrow, lines, muted

@@ -8,10 +8,10 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.widgets import DataTable, Input
 
+from secmt.common.machine import machine
+from secmt.config.modes import modes
+from secmt.config.presets import presets
 from secmt.errors import SecmtError
-from secmt.machine import machine
-from secmt.modes import modes
-from secmt.presets import presets
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.step import Step
 from secmt_app.tui.state import State
@@ -21,7 +21,7 @@ from secmt_app.tui.widgets.panes import Pane
 from secmt_app.tui.widgets.table import Checklist, Row
 
 if TYPE_CHECKING:
-    from secmt.models import ModelFacts
+    from secmt.models.locate import ModelFacts
 
 HEADINGS = ("Model", "Size", "Access", "Weights", "Fits", "About")
 FITS = {True: Text("yes", GREEN), False: Text("no", RED), None: muted("?")}
@@ -126,14 +126,14 @@ class ModelsStep(Step):
 
 
 def _describe(name: str) -> "ModelFacts":
-    from secmt.models import describe_model
+    from secmt.models.locate import describe_model
 
     return describe_model(name)
 
 
 def _preset_fits() -> dict[str, bool | None]:
     """Known even for a model that cannot be reached."""
-    from secmt.models import fit
+    from secmt.models.locate import fit
 
     return {name: fit(preset.parameters, bool(machine().gpus))[0] for name, preset in presets().items()}
 

@@ -3,7 +3,7 @@
 from msgspec import structs
 from textual.app import ComposeResult
 
-from secmt.modes import modes
+from secmt.config.modes import modes
 from secmt_app.tui.screens.step import Step
 from secmt_app.tui.widgets.prompt_pane import PromptPane
 from secmt_app.tui.widgets.table import Checklist

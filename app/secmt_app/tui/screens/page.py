@@ -11,7 +11,7 @@ from textual.messages import Prune
 from textual.screen import Screen
 from textual.widgets import Footer, Label
 
-from secmt.plan import Plan
+from secmt.config.plan import Plan
 from secmt_app.tui.state import State
 from secmt_app.tui.widgets.form import act
 

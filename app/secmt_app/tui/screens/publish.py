@@ -10,9 +10,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Select
 
+from secmt.config.requests import Publish
 from secmt.corpus.catalog import list_corpora
 from secmt.events import Failed, Log, Progress, Published
-from secmt.requests import Publish
 from secmt_app.tui.background import batches, in_thread
 from secmt_app.tui.earlier import readable_runs
 from secmt_app.tui.screens.confirm import Confirm

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
+from secmt.config.plan import SystemId
 from secmt.errors import InputError, SecmtError
-from secmt.plan import System
-from secmt.runs import Run
+from secmt.records.runs import Run
 from secmt.scoring.results import ALL, CORPUS_METRICS, SENTENCE_METRICS, Results, read_results
 from secmt_app.tui import scoreboard
 from secmt_app.tui.background import in_thread
@@ -36,7 +36,7 @@ class ResultsScreen(Page):
         super().__init__(state)
         self._results: Results | None = None
         self._metric, self._sorted_by, self._reversed = "", 1, False
-        self._systems: list[System] = []
+        self._systems: list[SystemId] = []
         """One for each row; the published figures' row repeats its system."""
 
     def compose_page(self) -> ComposeResult:
@@ -116,7 +116,7 @@ class ResultsScreen(Page):
         self._explain()
 
     @property
-    def _cell(self) -> tuple[Results, System, str]:
+    def _cell(self) -> tuple[Results, SystemId, str]:
         assert self._results
         row, column = self.query_one("#board", Table).cursor_coordinate
         return self._results, self._systems[row], [ALL, *scoreboard.columns(self._results), ALL][column]

@@ -12,10 +12,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Select
 
+from secmt.config.plan import NO_MODEL, Plan, SystemId
+from secmt.config.protocol import BUILT_IN, Protocol, load_protocol
 from secmt.errors import InputError, SecmtError
-from secmt.plan import NO_MODEL, Plan, System
-from secmt.protocol import BUILT_IN, Protocol, load_protocol
-from secmt.runs import Run
+from secmt.records.runs import Run
 from secmt_app.commands.run import command_line
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Start
@@ -152,7 +152,7 @@ def _setting(protocol: Protocol, key: str) -> object:
     return reduce(getattr, key.split("."), protocol)
 
 
-def _done(plan: Plan) -> set[System]:
+def _done(plan: Plan) -> set[SystemId]:
     try:
         manifest = Run.named(plan.run_name).manifest()
     except (SecmtError, OSError):

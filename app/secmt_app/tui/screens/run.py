@@ -8,11 +8,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
+from secmt.common.machine import machine
+from secmt.config.modes import modes
+from secmt.config.plan import Plan
 from secmt.events import Failed, RunFinished
-from secmt.machine import machine
-from secmt.modes import modes
-from secmt.plan import Plan
-from secmt.runs import Run
+from secmt.records.runs import Run
 from secmt_app.tui import run_view
 from secmt_app.tui.background import batches, in_thread
 from secmt_app.tui.screens.page import Page

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import DataTable
 
+from secmt.config.plan import SystemId
 from secmt.errors import SecmtError
-from secmt.plan import System
-from secmt.runs import Run, Translation
+from secmt.records.runs import Run, Translation
 from secmt.scoring.results import ALL
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Page
@@ -30,7 +30,7 @@ class SentencesScreen(Page):
     AUTO_FOCUS = "Table"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "app.pop_screen", "Back")]
 
-    def __init__(self, state: State, run: Run, system: System, pair: str, title: str) -> None:
+    def __init__(self, state: State, run: Run, system: SystemId, pair: str, title: str) -> None:
         super().__init__(state)
         self._run, self._system, self._pair, self._title = run, system, pair, title
         self._sentences: list[Translation] = []

@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Label
 
+from secmt.config.plan import Plan
 from secmt.corpus.segment import Corpus
 from secmt.errors import SecmtError
 from secmt.events import Event, Progress
-from secmt.plan import Plan
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Link, Page
 from secmt_app.tui.style import BLUE, GREY, RED, arrow, lines, muted, problem

@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Input, Select
 
+from secmt.config.presets import presets
+from secmt.config.requests import SystemChoice, TranslateTexts
 from secmt.events import Failed, Progress, TextsTranslated
-from secmt.presets import presets
-from secmt.requests import SystemChoice, TranslateTexts
-from secmt.runs import Manifest
+from secmt.records.runs import Manifest
 from secmt_app.tui.background import batches, in_thread
 from secmt_app.tui.earlier import readable_runs
 from secmt_app.tui.screens.page import Page

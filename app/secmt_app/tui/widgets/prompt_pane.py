@@ -5,9 +5,9 @@ import asyncio
 from rich.text import Text
 from textual import work
 
+from secmt.config.plan import Plan, SystemId
 from secmt.corpus.segment import Corpus
 from secmt.errors import SecmtError
-from secmt.plan import Plan, System
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.style import GREY, arrow, problem, system_name
 from secmt_app.tui.widgets.panes import Pane
@@ -18,7 +18,7 @@ class PromptPane(Pane):
         super().__init__("Prompt", id="prompt")
 
     @work(exclusive=True, description="prompt")  # the default description is the repr of a whole corpus
-    async def show(self, plan: Plan, system: System, corpus: Corpus) -> None:
+    async def show(self, plan: Plan, system: SystemId, corpus: Corpus) -> None:
         await asyncio.sleep(0.1)  # a large memory is not worth searching for each key pressed
         pair = plan.directions(corpus.languages)[0]
 

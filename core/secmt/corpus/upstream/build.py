@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import zip_longest
 from pathlib import Path
 
+from secmt.common.files import digest
 from secmt.corpus.prepare import SEED, prepare
 from secmt.corpus.segment import Corpus, Segment
 from secmt.corpus.split import draw_key
@@ -15,7 +16,6 @@ from secmt.corpus.upstream.markup import plain_text
 from secmt.corpus.upstream.sentences import parallel_sentences
 from secmt.errors import SecmtError
 from secmt.events import Emit
-from secmt.files import digest
 
 
 def build(name: str, emit: Emit) -> Corpus:

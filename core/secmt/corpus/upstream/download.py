@@ -1,6 +1,5 @@
 """Fetching the publishers' files, from GitHub or the mirror in SECMT_UPSTREAM, into the cache."""
 
-import os
 import shutil
 from collections.abc import Sequence
 from http.client import IncompleteRead
@@ -12,6 +11,7 @@ import pooch
 from secmt.corpus.upstream.manifest import File, cache_folder
 from secmt.errors import SecmtError
 from secmt.events import Emit, Progress
+from secmt.settings import read_settings
 
 GITHUB = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 15
@@ -22,7 +22,7 @@ _AT_ONCE = 8
 def fetch(files: Sequence[File], task: str, emit: Emit) -> dict[File, Path]:
     """A file enters the cache, under its checksum, only once it is whole and matches."""
     pooch.get_logger().setLevel("WARNING")
-    base = (os.environ.get("SECMT_UPSTREAM") or GITHUB).rstrip("/")
+    base = (read_settings().upstream or GITHUB).rstrip("/")
     is_remote = base.lower().startswith(("http://", "https://"))
     folder = cache_folder() / "upstream"
     folder.mkdir(parents=True, exist_ok=True)

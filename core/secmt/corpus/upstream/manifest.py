@@ -1,7 +1,6 @@
 """What the package knows of the publishers' files, and where their copies are kept."""
 
 import csv
-import os
 from collections.abc import Container
 from functools import cache
 from importlib import resources
@@ -11,6 +10,8 @@ from typing import Literal
 import msgspec
 import platformdirs
 from msgspec import Struct
+
+from secmt.settings import read_settings
 
 LANGUAGES = ("en", "ru", "es")
 
@@ -67,7 +68,7 @@ def listed_files(origins: Container[str]) -> list[File]:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()) / "secmt"
+    return Path(read_settings().cache_home or platformdirs.user_cache_dir()) / "secmt"
 
 
 def built_path(name: str) -> Path:

@@ -1,0 +1,34 @@
+"""Where a model runs: in this process, or behind an endpoint."""
+
+from secmt.backends.base import Backend
+from secmt.common.rank import ALONE, Rank
+from secmt.config.plan import Plan
+from secmt.events import Emit
+from secmt.models.locate import locate
+from secmt.records.adapters import Adapter
+from secmt.settings import Settings
+
+
+def open_backend(
+    model: str,
+    plan: Plan,
+    settings: Settings,
+    emit: Emit,
+    *,
+    rank: Rank = ALONE,
+    adapter: Adapter | None = None,
+    revision: str | None = None,
+) -> Backend:
+    """Check the model without loading it. Each kind imports a heavy library, so only one is imported."""
+    if plan.endpoint:
+        from secmt.backends.endpoint import EndpointBackend
+
+        return EndpointBackend(plan.endpoint, model, settings)
+
+    located = locate(model, revision or (adapter.revision_of(model) if adapter else None))
+    from secmt.backends.local.backend import LocalBackend
+
+    backend = LocalBackend(located, plan, settings, rank, emit)
+    if adapter:
+        adapter.check_base(backend.record)
+    return backend

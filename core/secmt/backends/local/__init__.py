@@ -1,0 +1,1 @@
+"""A model in this process: loading, generation and training. The only code that imports torch."""

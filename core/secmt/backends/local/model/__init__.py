@@ -1,0 +1,1 @@
+"""A model as it is loaded: its tokens, layers, attention and adapter."""

@@ -1,0 +1,101 @@
+"""Loading a base model, and finding out which path can serve it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bitsandbytes as bnb
+import transformers
+from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
+
+from secmt.backends.local.device import GIB, compute_dtype, device, free_memory, on_gpu
+from secmt.backends.local.model.cpu_linear import speed_up_linear_layers
+from secmt.backends.local.model.fast_path import choose_path
+from secmt.backends.local.model.layers import dequantise, speed_up
+from secmt.backends.local.model.tokens import Encoder, load_tokenizer
+from secmt.errors import SecmtError
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+@dataclass(frozen=True)
+class Loaded:
+    model: Any
+    encoder: Encoder
+    parameters: int
+    context: int
+    packed: bool
+    graphed: bool
+    path: str
+    """Both of those in words."""
+
+
+def check_architecture(folder: Path, name: str, trust_remote_code: bool) -> None:
+    settings = transformers.PreTrainedConfig.get_config_dict(folder)[0]
+    known = settings.get("model_type") in transformers.CONFIG_MAPPING
+    if "auto_map" in settings and not known:
+        if not trust_remote_code:
+            hint = "Read that code, and if you trust it, pass --trust-remote-code."
+            raise SecmtError(f"{name} runs code from its own repository.", hint)
+    elif (
+        not known
+        or type(AutoConfig.from_pretrained(folder, trust_remote_code=False))
+        not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    ):
+        message = (
+            f"{name} is of type {settings.get('model_type')!r}, not a causal model that transformers knows."
+        )
+        raise SecmtError(message, "Choose a decoder-only model, or serve this one and use --endpoint.")
+
+
+def nf4() -> BitsAndBytesConfig:
+    return BitsAndBytesConfig(
+        load_in_4bit=True,
+        bnb_4bit_quant_type="nf4",
+        bnb_4bit_use_double_quant=True,
+        bnb_4bit_compute_dtype=compute_dtype(),
+    )
+
+
+def load(folder: Path, quantised: bool, trust_remote_code: bool) -> Loaded:
+    tokenizer = load_tokenizer(folder, trust_remote_code)
+    result: Any = AutoModelForCausalLM.from_pretrained(
+        folder,
+        dtype=compute_dtype(),
+        device_map={"": device()},
+        trust_remote_code=trust_remote_code,
+        output_loading_info=True,
+        **({"quantization_config": nf4()} if quantised else {}),
+    )
+    model, outcome = result
+    if missing := sorted(outcome["missing_keys"]):  # transformers would fill them with random numbers
+        raise SecmtError(f"{folder} has no weights for {missing[0]}.", "Fetch or save the model again.")
+    model.eval().requires_grad_(False)
+    parameters = count_parameters(model)
+    if _has_room_to_dequantise(model):
+        dequantise(model, compute_dtype())
+    speed_up_linear_layers(model)
+    speed_up(model)
+    encoder = Encoder(tokenizer, model.generation_config.eos_token_id)
+    context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2048
+    return Loaded(model, encoder, parameters, context, *choose_path(model))
+
+
+def _packed_weights(model: Any) -> int:
+    layers = (module for module in model.modules() if isinstance(module, bnb.nn.Linear4bit))
+    return sum(layer.in_features * layer.out_features for layer in layers)
+
+
+def count_parameters(model: Any) -> int:
+    """As the thesis counts them: two packed 4-bit weights make one."""
+    unpacked = (weight for weight in model.parameters() if not isinstance(weight, bnb.nn.Params4bit))
+    return int(sum(weight.numel() for weight in unpacked)) + _packed_weights(model) // 2
+
+
+def _has_room_to_dequantise(model: Any) -> bool:
+    """Dense weights are faster as long as they leave room for good batches."""
+    weights = _packed_weights(model)
+    growth = weights * (compute_dtype().itemsize - 0.5)
+    # On a CPU, bitsandbytes repacks 4-bit weights for a kernel that cannot train.
+    return not on_gpu() or free_memory() - growth > max(weights * 1.1, 3 * GIB)

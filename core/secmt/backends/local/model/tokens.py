@@ -1,0 +1,148 @@
+"""Prompts and lessons as tokens. Training and generation share this, so they see the same prompts."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tokenizers import AddedToken, normalizers
+from transformers import AutoTokenizer
+
+from secmt.backends.base import ASSUMED_GROWTH
+from secmt.config.protocol import Prompting
+from secmt.prompts.prompter import Query
+from secmt.prompts.render import Prompt
+from secmt.prompts.training_set import TrainingExample
+
+# A non-character. Put inside a control token's spelling, it stops the match; the normaliser then drops it.
+_BREAK = "\ufdd0"
+# Some chat templates print today's date, which would change the prompt from one day to the next.
+_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+_TEMPLATE_DATE = date(2025, 1, 1)
+
+
+class Example(NamedTuple):
+    tokens: list[int]
+    first_scored: int
+    """The index of the first token that the loss counts."""
+
+
+def load_tokenizer(folder: Path, trust_remote_code: bool) -> Any:
+    return AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
+
+
+class Encoder:
+    def __init__(self, tokenizer: Any, model_stop_tokens: int | list[int] | None) -> None:
+        self._tokenizer = tokenizer
+        stops = model_stop_tokens if isinstance(model_stop_tokens, list) else [model_stop_tokens]
+        self.stop_tokens = frozenset(token for token in (*stops, tokenizer.eos_token_id) if token is not None)
+        self._eos = min(self.stop_tokens) if tokenizer.eos_token_id is None else tokenizer.eos_token_id
+        self._bos = [] if tokenizer.bos_token_id is None else [tokenizer.bos_token_id]
+        self._control, self._break = self._guard_control_tokens()
+        self.breaks_line = cache(lambda token: "\n" in self.decode([token]))
+
+    def prompts(self, prompts: Sequence[Prompt], prompting: Prompting) -> list[list[int]]:
+        ending = [self._eos] if prompting.end_prompt_with_eos else []
+        return [tokens + ending for tokens in self._encode(prompts, None, prompting)]
+
+    def examples(
+        self, lessons: Sequence[TrainingExample], prompting: Prompting, score_prompt: bool
+    ) -> list[Example]:
+        prompts, targets = [lesson.prompt for lesson in lessons], [lesson.target for lesson in lessons]
+        examples = []
+        for prompt, whole, target in zip(
+            self._encode(prompts, None, prompting),
+            self._encode(prompts, targets, prompting),
+            targets,
+            strict=True,
+        ):
+            # The prompt keeps its own tokens even where the target's first would merge with its last.
+            answer = whole[len(prompt) :] if whole[: len(prompt)] == prompt else self._plain([target])[0]
+            end = next((index for index, token in enumerate(answer) if token in self.stop_tokens), None)
+            answer = [*answer, self._eos] if end is None else answer[: end + 1]
+            examples.append(Example(prompt + answer, 1 if score_prompt else len(prompt)))
+        return examples
+
+    def expected_tokens(self, queries: Sequence[Query]) -> list[float]:
+        """How long each translation should be."""
+
+        @cache
+        def growth(gauge: tuple[str, str] | None) -> float:
+            if gauge is None:
+                return ASSUMED_GROWTH
+            source, target = self._plain(gauge)
+            # The floor is for names and code, which do not shrink in translation.
+            return max(len(target) / len(source), 0.5)
+
+        sources = self._plain([query.source for query in queries])
+        return [len(source) * growth(query.gauge) for source, query in zip(sources, queries, strict=True)]
+
+    def count(self, text: str) -> int:
+        return len(self._plain([text])[0])
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return str(
+            self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        )
+
+    def _encode(
+        self, prompts: Sequence[Prompt], answers: Sequence[str] | None, prompting: Prompting
+    ) -> list[list[int]]:
+        if not (prompting.use_chat_template and self._tokenizer.chat_template):
+            texts = [
+                prompt.text + (answers[index] if answers else "") for index, prompt in enumerate(prompts)
+            ]
+            return [self._bos + tokens for tokens in self._plain(texts)]
+        template = self._tokenizer.get_chat_template()
+        chats = [
+            [
+                {**turn, "content": self._defuse(turn["content"])}
+                for turn in prompt.messages
+                + ([{"role": "assistant", "content": answers[index]}] if answers else [])
+            ]
+            for index, prompt in enumerate(prompts)
+        ]
+        return self._tokenize(
+            self._tokenizer.apply_chat_template(
+                chats,
+                chat_template=_TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), template),
+                tokenize=False,
+                add_generation_prompt=answers is None,
+                enable_thinking=False,
+            )
+        )
+
+    def _plain(self, texts: Sequence[str]) -> list[list[int]]:
+        return self._tokenize([self._defuse(text) for text in texts])
+
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
+        return list(
+            self._tokenizer(texts, add_special_tokens=False, return_attention_mask=False)["input_ids"]
+        )
+
+    def _defuse(self, text: str) -> str:
+        return self._control.sub(lambda found: found[0][0] + self._break + found[0][1:], text)
+
+    def _guard_control_tokens(self) -> tuple[re.Pattern[str], str]:
+        controls = [
+            token
+            for token in self._tokenizer.added_tokens_decoder.values()
+            if len(token.content) > 1 and (token.special or token.content[0] in "<[")
+        ]
+        pattern = re.compile("|".join(re.escape(token.content) for token in controls) or "(?!)")
+        backend = getattr(self._tokenizer, "backend_tokenizer", None)
+        if backend is None:
+            return pattern, "\u2060"  # With no normaliser to drop it, the break has to be invisible.
+        # These would be matched after the break is dropped.
+        backend.add_special_tokens(
+            [
+                AddedToken(token.content, lstrip=token.lstrip, rstrip=token.rstrip, normalized=False)
+                for token in controls
+                if token.special and token.normalized
+            ]
+        )
+        steps = [normalizers.Replace(_BREAK, ""), backend.normalizer]
+        backend.normalizer = normalizers.Sequence([step for step in steps if step is not None])
+        return pattern, _BREAK

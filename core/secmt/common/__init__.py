@@ -1,0 +1,1 @@
+"""What every layer needs: files, paths, languages and the machine."""

@@ -1,0 +1,1 @@
+"""What a user can ask for: plans, protocols, modes, presets and requests."""

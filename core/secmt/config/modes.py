@@ -1,0 +1,24 @@
+"""Modes: how a system picks its examples, and whether it uses a model and an adapter."""
+
+import tomllib
+from functools import cache
+from typing import Literal
+
+import msgspec
+
+from secmt.config.protocol import Settings
+from secmt_data import DATA
+
+
+class Mode(Settings, frozen=True):
+    summary: str
+    examples: Literal["none", "random", "similar"] = "none"
+    shots: int = 0
+    adapter: bool = False
+    model: bool = True
+    in_thesis: bool = False
+
+
+@cache
+def modes() -> dict[str, Mode]:
+    return msgspec.convert(tomllib.loads((DATA / "modes.toml").read_text("utf-8")), dict[str, Mode])

@@ -1,6 +1,0 @@
-"""Translating texts and files, with everything but the words kept as it was."""
-
-from secmt.documents.drafts import Translate, translate_texts
-from secmt.documents.file import translate_file
-
-__all__ = ["Translate", "translate_file", "translate_texts"]

@@ -1,0 +1,32 @@
+"""What a file format is: it gives a file's units, and writes drafts back into that file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from secmt.common.languages import Pair
+from secmt.units import Draft, Unit
+
+
+class Document(ABC):
+    """One file. Importing, translating and checking all read it through `units`."""
+
+    extensions: ClassVar[tuple[str, ...]]
+    is_bilingual: ClassVar[bool] = False
+    """Whether it holds targets beside its sources. If not, its translation is a twin with the same keys."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path, self.encoding = path, encoding
+
+    def language_tags(self) -> tuple[str | None, str | None]:
+        """The source's and the target's, as the file declares them."""
+        return None, None
+
+    @abstractmethod
+    def units(self, pair: Pair | None = None) -> Iterator[Unit]:
+        """In the file's order. With a `pair`, a plural message gives one for each form of its target."""
+
+    @abstractmethod
+    def render(self, pair: Pair, drafts: Sequence[Draft | None]) -> bytes:
+        """The translated file, from a draft for each of `units(pair)`. None leaves a unit as it is."""

@@ -1,0 +1,86 @@
+"""Reading XML without expanding or fetching an entity."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeAlias
+
+from lxml import etree
+
+from secmt.errors import InputError
+from secmt.formats.decoding import ENCODING_HINT
+
+Element: TypeAlias = etree._Element
+
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+def name_of(element: Element) -> str:
+    """Without the namespace, which varies with a format's version; empty for a comment."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def elements(
+    path: Path,
+    roots: tuple[str, ...],
+    names: tuple[str, ...],
+    encoding: str | None,
+    hint: str = ENCODING_HINT,
+) -> Iterator[Element]:
+    """Each element of these names as soon as it is whole. The root's name must be one of `roots`."""
+    checked = False
+    with path.open("rb") as file:
+        try:
+            parser = etree.iterparse(
+                file,
+                tag=[f"{{*}}{name}" for name in names],
+                encoding=encoding,
+                resolve_entities=False,
+                load_dtd=False,
+                no_network=True,
+            )
+            for _, element in parser:
+                if not checked:
+                    _check(path, element.getroottree(), roots)
+                    checked = True
+                for entity in element.iter(etree.Entity):
+                    raise InputError(
+                        f"Line {element.sourceline} of {path} uses the XML entity {entity.text}, "
+                        "and entities are never expanded.",
+                        "Write the character itself.",
+                    )
+                yield element
+            _check(path, parser.root.getroottree(), roots)
+        except LookupError:
+            raise InputError(f"{encoding!r} is not the name of an encoding.", hint) from None
+        except etree.XMLSyntaxError as error:
+            if "encod" not in error.msg.lower():
+                hint = "Repair it there, or export it again."
+            raise InputError(
+                f"{path} is not well-formed XML: {' '.join(error.msg.split())}.", hint
+            ) from error
+
+
+def streamed(
+    path: Path, roots: tuple[str, ...], names: tuple[str, ...], encoding: str | None
+) -> Iterator[Element]:
+    """As `elements`, but each is freed once it has been used. Its ancestors stay."""
+    for element in elements(path, roots, names, encoding):
+        yield element
+        element.clear()
+        parent = element.getparent()
+        while parent is not None and element.getprevious() is not None:
+            del parent[0]
+
+
+def _check(path: Path, tree: etree._ElementTree, roots: tuple[str, ...]) -> None:
+    declarations = tree.docinfo.internalDTD
+    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
+        raise InputError(
+            f"{path} declares XML entities, which are never expanded.",
+            "Remove its <!ENTITY> lines and write their text in place.",
+        )
+    if (root := name_of(tree.getroot())) not in roots:
+        raise InputError(
+            f"{path} starts with <{root}>, not <{roots[0]}>.", "Check that its extension is right."
+        )

@@ -1,0 +1,1 @@
+"""The one road from a unit to a checked draft."""

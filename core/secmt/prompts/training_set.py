@@ -1,0 +1,89 @@
+"""What an adapter is trained and validated on."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from msgspec import Struct, structs
+
+from secmt.common.files import digest
+from secmt.common.languages import Pair
+from secmt.config.modes import Mode
+from secmt.config.protocol import Protocol
+from secmt.corpus.segment import Corpus, Segment, covering
+from secmt.corpus.split import hold_out
+from secmt.errors import SecmtError
+from secmt.prompts.glossary import Glossary
+from secmt.prompts.prompter import Prompter
+from secmt.prompts.render import Prompt
+
+MOST_VALIDATION_SEGMENTS = 200
+
+
+class TrainingExample(Struct, frozen=True):
+    prompt: Prompt
+    target: str
+
+
+class TrainingSet(Struct, frozen=True):
+    training: list[TrainingExample]
+    validation: list[TrainingExample]
+    step_limit: int | None
+    seed: int
+
+
+def make_training_set(
+    corpus: Corpus,
+    pairs: Sequence[Pair],
+    protocol: Protocol,
+    mode: Mode,
+    glossary: Glossary | None,
+    step_limit: int | None,
+    seed: int,
+) -> TrainingSet:
+    """One course for all the directions."""
+    settings = protocol.training
+    training = [
+        s for s in corpus.train if any(pair.source in s.texts and pair.target in s.texts for pair in pairs)
+    ]
+    if settings.validation_share:
+        size = min(max(round(len(training) * settings.validation_share), 1), MOST_VALIDATION_SEGMENTS)
+        training, validation = hold_out(training, size, seed)
+    else:  # The protocol's schema then forbids choosing by this loss: it is only logged.
+        validation = corpus.test
+    if settings.cut_words:
+        training = [_cut(segment, settings.cut_words) for segment in training]
+    prompters = [Prompter(training, pair, glossary, seed) for pair in pairs]
+
+    def lessons(segments: list[Segment], most: int, for_training: bool) -> list[TrainingExample]:
+        if most:
+            segments = sorted(segments, key=lambda segment: digest(seed, segment.id))
+        made = []
+        for prompter in prompters:
+            pair = prompter.pair
+            chosen = covering(segments, pair)[: -(-most // len(pairs)) or None]
+            sources = [segment.texts[pair.source] for segment in chosen]
+            queries = prompter.queries(sources, protocol.prompt.template, mode, for_training)
+            made += [
+                TrainingExample(q.prompt, s.texts[pair.target]) for q, s in zip(queries, chosen, strict=True)
+            ]
+        return made
+
+    # A training cut short should not spend longer on validation than on learning.
+    most_validation = max(24, step_limit * settings.batch_size // 4) if step_limit else 0
+    course = TrainingSet(
+        lessons(training, settings.max_examples, True),
+        lessons(validation, most_validation, False),
+        step_limit,
+        seed,
+    )
+    if not (course.training and course.validation):
+        raise SecmtError("The corpus is too small to train and validate on.", "Use a mode without training.")
+    return course
+
+
+def _cut(segment: Segment, words: int) -> Segment:
+    def first_words(text: str) -> str:
+        return "".join(found[0] for found in islice(re.finditer(r"\s*\S+", text), words))
+
+    return structs.replace(segment, texts={code: first_words(text) for code, text in segment.texts.items()})

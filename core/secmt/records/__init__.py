@@ -1,0 +1,1 @@
+"""What secmt stores, each with a schema and a format version of its own."""

@@ -1,0 +1,187 @@
+"""A run's folder. Its manifest, translations and corpus are all that a report needs."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from msgspec import Struct
+
+from secmt.common.files import read_json, read_json_lines
+from secmt.common.paths import checked_name, runs_folder, store_folder
+from secmt.config.modes import Mode
+from secmt.config.plan import Plan, SystemId
+from secmt.config.protocol import Protocol
+from secmt.errors import InputError, SecmtError
+from secmt.units import Fault, Stop
+
+FORMAT = 1
+
+
+class Translation(Struct, frozen=True, kw_only=True, gc=False):
+    """A row of `translations.jsonl`."""
+
+    protocol: str
+    model: str
+    mode: str
+    pair: str
+    id: str
+    origin: str
+    source: str
+    reference: str
+    raw: str
+    translation: str
+    stop: Stop
+    match: float
+    """Similarity of the source to the nearest training segment, 0 to 100."""
+    terms: list[tuple[str, str]] = []
+    """The glossary's (source, target) terms found in the source."""
+    faults: tuple[Fault, ...] | None = None
+    """Why `secmt translate` would mark it for review. None if the run did not record that."""
+
+    @property
+    def system(self) -> SystemId:
+        return SystemId(self.protocol, self.model, self.mode)
+
+
+class TrainingRecord(Struct, kw_only=True):
+    steps: int
+    chosen_step: int
+    losses: list[tuple[int, float]]
+    """(step, mean training loss since the entry before)."""
+    validation_losses: list[tuple[int, float]]
+    trainable_parameters: int
+    total_parameters: int
+    examples: int
+    examples_cut: int
+    examples_too_long: int
+    examples_by_tokens: dict[int, int]
+    """How many training examples have each length, before any cut."""
+    seconds: float
+    peak_memory_bytes: int
+    adapter_bytes: int
+
+
+class JobRecord(Struct, kw_only=True):
+    system: SystemId
+    status: Literal["pending", "done", "failed"] = "pending"
+    error: str = ""
+    hint: str = ""
+    engine: str = ""
+    """How the translations were generated."""
+    seconds: float = 0.0
+    """Time to translate, without loading or training, summed over the runs that did the work."""
+    peak_memory_bytes: int = 0
+    prompt_tokens: int = 0
+    new_tokens: int = 0
+    adapter: str | None = None
+    """The adapter's key in the store."""
+    training: TrainingRecord | None = None
+
+    @property
+    def adapter_folder(self) -> Path | None:
+        """Holds `adapter_config.json` and `adapter_model.safetensors`."""
+        return adapter_folder(self.adapter) if self.adapter else None
+
+
+def adapter_folder(key: str) -> Path:
+    return store_folder() / "adapters" / key
+
+
+class ModelRecord(Struct, frozen=True, kw_only=True):
+    source: str
+    """A Hub id, a folder's absolute path, or the name that an endpoint serves."""
+    kind: Literal["hub", "folder", "endpoint"]
+    revision: str
+    """A commit, a hash of the folder's files, or the endpoint's address."""
+    preset: str | None = None
+    model_type: str = ""
+    licence: str = ""
+    quantization: Literal["nf4", "none", "unknown"] = "unknown"
+    dtype: str = "unknown"
+
+
+class CorpusRecord(Struct, frozen=True):
+    name: str
+    hash: str
+    languages: tuple[str, ...]
+    train: int
+    test: int
+    model_written: bool
+
+
+class Manifest(Struct, kw_only=True):
+    format: int = FORMAT
+    name: str
+    started: str
+    """ISO 8601, UTC."""
+    plan: Plan
+    corpus: CorpusRecord
+    glossary: str | None = None
+    adapter: str | None = None
+    """Hashes of the glossary and of the adapter that the plan names."""
+    pairs: list[str]
+    protocols: dict[str, Protocol]
+    modes: dict[str, Mode]
+    models: dict[str, ModelRecord]
+    """By label; a model that could not be reached is absent."""
+    jobs: list[JobRecord]
+    hardware: str
+    versions: dict[str, str]
+
+    @property
+    def status(self) -> Literal["done", "failed", "unfinished"]:
+        statuses = {job.status for job in self.jobs}
+        return "unfinished" if "pending" in statuses else "failed" if "failed" in statuses else "done"
+
+    def jobs_matching(
+        self, model: str | None, mode: str | None, protocol: str | None
+    ) -> dict[SystemId, JobRecord]:
+        """None matches any. A folder or file may be named by its path, as for the run, or by its label."""
+        labels = {name: label for label, name in self.plan.labelled_models().items()}
+        return {
+            job.system: job
+            for job in self.jobs
+            if (model is None or job.system.model in (model, labels.get(model)))
+            and mode in (None, job.system.mode)
+            and (protocol is None or job.system.protocol in (protocol, Path(protocol).stem))
+        }
+
+
+class _Format(Struct):
+    format: int
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest_path = folder / "manifest.json"
+        self.translations_path = folder / "translations.jsonl"
+        self.corpus_path = folder / "corpus.jsonl"
+        self.glossary_path = folder / "glossary.json"
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        return cls(runs_folder() / checked_name(name))
+
+    @classmethod
+    def open(cls, name_or_folder: str) -> Self:
+        for folder in (runs_folder() / name_or_folder, Path(name_or_folder)):
+            if (run := cls(folder.absolute())).manifest_path.is_file():
+                return run
+        known = ", ".join(run.folder.name for run in cls.all()[:10])
+        hint = f"The latest runs are {known}." if known else "Make one with `secmt run`."
+        raise InputError(f"There is no run {name_or_folder!r} in {runs_folder()}.", hint)
+
+    @classmethod
+    def all(cls) -> list[Self]:
+        """Newest first."""
+        manifests = sorted(runs_folder().glob("*/manifest.json"), key=lambda path: -path.stat().st_mtime)
+        return [cls(path.parent) for path in manifests]
+
+    def manifest(self) -> Manifest:
+        if read_json(self.manifest_path, _Format).format > FORMAT:
+            raise SecmtError(f"{self.folder} was written by a later secmt.", "Upgrade secmt to open it.")
+        return read_json(self.manifest_path, Manifest)
+
+    def translations(self) -> list[Translation]:
+        """Those of the jobs that are done."""
+        return read_json_lines(self.translations_path, Translation) if self.translations_path.exists() else []

@@ -1,0 +1,1 @@
+"""The child process that does the heavy work, and the parent's end of it."""
