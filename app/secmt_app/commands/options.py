@@ -11,9 +11,15 @@ def add_system_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--endpoint", metavar="URL", help="generate through an OpenAI-compatible server")
     group.add_argument(
         "--quantization",
-        choices=("auto", "nf4", "none"),
+        choices=("auto", "nf4", "int8", "none"),
         default="auto",
         help="auto (the default) is nf4 on a GPU and none on a CPU",
+    )
+    group.add_argument(
+        "--dtype",
+        choices=("auto", "float32", "bfloat16", "float16"),
+        default="auto",
+        help="the precision to compute in; auto (the default) follows the hardware",
     )
     group.add_argument(
         "--trust-remote-code", action="store_true", help="run code from the model's repository"

@@ -30,6 +30,8 @@ class Output(Struct, frozen=True):
     peak_memory_bytes: int = 0
     lasting: bool = True
     """False if a larger card or context would answer otherwise; it is then not stored."""
+    reason: str = ""
+    """Why a server refused."""
 
 
 class Backend(typing.Protocol):

@@ -14,7 +14,8 @@ from secmt.config.presets import presets
 from secmt.config.protocol import Protocol, load_protocol
 from secmt.errors import InputError
 
-Quantization = Literal["auto", "nf4", "none"]
+Quantization = Literal["auto", "nf4", "int8", "none"]
+Dtype = Literal["auto", "float32", "bfloat16", "float16"]
 
 NO_MODEL = "none"
 """The model of a mode that uses none."""
@@ -51,6 +52,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
     trust_remote_code: bool = False
     metrics: tuple[str, ...] = ()
     name: str | None = None
+    dtype: Dtype = "auto"
 
     def __post_init__(self) -> None:
         for mode in self.modes:

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from secmt.common.rank import Rank
-from secmt.config.plan import Plan, Quantization
+from secmt.config.plan import Dtype, Plan, Quantization
 
 
 class SystemChoice(Struct, frozen=True, kw_only=True):
@@ -21,6 +21,7 @@ class SystemChoice(Struct, frozen=True, kw_only=True):
     shots: int | None = None
     endpoint: str | None = None
     quantization: Quantization = "auto"
+    dtype: Dtype = "auto"
     trust_remote_code: bool = False
 
 

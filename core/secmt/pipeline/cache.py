@@ -76,7 +76,7 @@ def recall_or_generate(
     known = shelf.read()
     missing: dict[str, list[int]] = {}
     for index, query in enumerate(queries):
-        if (key := digest(query)) in known:
+        if (key := digest({"prompt": query.prompt, "source": query.source, "gauge": query.gauge})) in known:
             yield index, known[key], False
         else:
             missing.setdefault(key, []).append(index)

@@ -29,6 +29,8 @@ class Query(Struct, frozen=True):
     source: str
     gauge: TextPair | None = None
     """The same text in both languages, from which a tokenizer tells how much a translation grows."""
+    draft: str = ""
+    """A likely answer, which a backend may verify to save passes. It changes no output."""
 
 
 class Prompter:

@@ -1,7 +1,7 @@
 """A run's folder. Its manifest, translations and corpus are all that a report needs."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from msgspec import Struct
 
@@ -95,8 +95,10 @@ class ModelRecord(Struct, frozen=True, kw_only=True):
     preset: str | None = None
     model_type: str = ""
     licence: str = ""
-    quantization: Literal["nf4", "none", "unknown"] = "unknown"
+    quantization: Literal["nf4", "int8", "none", "unknown"] = "unknown"
     dtype: str = "unknown"
+    server_options: dict[str, Any] = {}
+    """The request fields that an endpoint was found to accept."""
 
 
 class CorpusRecord(Struct, frozen=True):
