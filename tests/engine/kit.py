@@ -24,7 +24,7 @@ exact = pytest.mark.skipif(on_gpu(), reason="only fp32 on a CPU repeats to the t
 TOLERANCE = 0.06 if on_gpu() else 1e-4
 
 
-def translator(folder, quantization="none"):
+def backend(folder, quantization="none"):
     return open_backend(str(folder), Plan(quantization=quantization), read_settings(), ignore)
 
 
@@ -39,7 +39,7 @@ def queries(count, mode="zero-shot"):
     return Prompter(segments[30:], EN_ES, None, 0).queries(sources, template, modes()[mode])
 
 
-def lessons(count):
+def training_examples(count):
     return [
         TrainingExample(query.prompt, row["es"])
         for query, row in zip(queries(count), tiny.short_rows(count), strict=True)
@@ -70,3 +70,6 @@ def stock_loss(model, examples):
 
 def gap(ours, stock):
     return float((ours.float() - stock.float()).norm() / stock.float().norm())
+
+
+translator, lessons = backend, training_examples

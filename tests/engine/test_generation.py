@@ -7,7 +7,7 @@ from transformers import AutoModelForCausalLM
 
 from secmt.backends.local.device import device, on_gpu
 from secmt.backends.local.generate import scheduler
-from secmt.backends.local.generate.decoder import Decoder, Row
+from secmt.backends.local.generate.runner import ModelRunner, Sequence
 from secmt.backends.local.model.layers import dequantise
 from secmt.backends.local.model.loading import nf4
 from secmt.config.protocol import load_protocol
@@ -41,7 +41,7 @@ def architecture(request, tmp_path_factory):
 
 
 def assert_equals_stock(folder, asked, protocol):
-    model, stock = kit.translator(folder), kit.stock_model(folder)
+    model, stock = kit.backend(folder), kit.stock_model(folder)
     outputs, encoder = kit.outputs(model, asked, protocol), model._model().encoder
     for prompt, output in zip(
         encoder.prompts([query.prompt for query in asked], protocol.prompt), outputs, strict=True
@@ -53,7 +53,7 @@ def assert_equals_stock(folder, asked, protocol):
 @kit.exact
 @pytest.mark.parametrize("name", ["corrected", "thesis"])
 def test_batched_tokens_equal_generate_one_prompt_at_a_time(architecture, name, monkeypatch):
-    monkeypatch.setitem(scheduler.MOST_ROWS, False, 3)  # Rows then wait, reuse slots and share beginnings.
+    monkeypatch.setitem(scheduler.MAX_SEQUENCES, False, 3)  # They then wait, reuse slots and share prefixes.
     assert_equals_stock(
         architecture[0],
         kit.queries(3) + kit.queries(4, "two-shot"),
@@ -63,48 +63,48 @@ def test_batched_tokens_equal_generate_one_prompt_at_a_time(architecture, name, 
 
 def test_every_architecture_runs_and_says_how(architecture):
     folder, path = architecture
-    outputs = kit.outputs(kit.translator(folder), kit.queries(5), load_protocol("thesis"))
+    outputs = kit.outputs(kit.backend(folder), kit.queries(5), load_protocol("thesis"))
     assert all(output.engine.startswith(path) and output.new_tokens for output in outputs)
 
 
 def test_logits_equal_stock_through_prompts_shared_beginnings_and_steps(architecture):
-    loaded, stock = kit.translator(architecture[0])._model(), kit.stock_model(architecture[0])
+    loaded, stock = kit.backend(architecture[0])._model(), kit.stock_model(architecture[0])
     if not loaded.packed:
         pytest.skip("this one is served by the stock code")
     texts = [
         [*range(10, 20), *range(first, first + length)] for first, length in ((50, 40), (200, 9), (400, 25))
     ]
-    decoder = Decoder(loaded.model, 300, 100, 1.0, loaded.graphed)
-    rows = [Row(index, text[:-4], 8, start=100 * index) for index, text in enumerate(texts)]
-    decoder.logits(rows[:1])
-    decoder.share_beginning(rows[0], rows[2], 10)
+    runner = ModelRunner(loaded.model, 300, 100, 1.0, loaded.graphed)
+    rows = [Sequence(index, text[:-4], 8, start=100 * index) for index, text in enumerate(texts)]
+    runner.logits(rows[:1])
+    runner.share_prefix(rows[0], rows[2], 10)
     for back in (3, 2, 1, 0):  # First one row steps while two read, then all step.
         for row, text in zip(rows, texts, strict=True):
             row.tokens = text[: len(text) - back]
         with torch.no_grad():
             expected = [stock(torch.tensor([row.tokens], device=device())).logits[0, -1] for row in rows]
-        assert kit.gap(decoder.logits(rows), torch.stack(expected)) < kit.TOLERANCE
+        assert kit.gap(runner.logits(rows), torch.stack(expected)) < kit.TOLERANCE
 
 
 def test_running_out_of_memory_shrinks_the_batch_and_loses_nothing(tiny_model, monkeypatch):
-    model, asked, protocol = kit.translator(tiny_model), kit.queries(12), load_protocol("corrected")
-    expected, real = kit.outputs(model, asked, protocol), Decoder.logits
+    model, asked, protocol = kit.backend(tiny_model), kit.queries(12), load_protocol("corrected")
+    expected, real = kit.outputs(model, asked, protocol), ModelRunner.logits
 
-    def cramped(decoder, rows):
+    def cramped(runner, rows):
         if len(rows) > 4:
             raise torch.OutOfMemoryError
-        return real(decoder, rows)
+        return real(runner, rows)
 
-    monkeypatch.setattr(Decoder, "logits", cramped)
+    monkeypatch.setattr(ModelRunner, "logits", cramped)
     outputs = kit.outputs(model, asked, protocol)
     assert len(outputs) == 12
     assert on_gpu() or [output.raw for output in outputs] == [output.raw for output in expected]
 
 
 def test_no_memory_at_all_is_a_clear_error(tiny_model, monkeypatch):
-    model = kit.translator(tiny_model)
+    model = kit.backend(tiny_model)
     model.load()
-    monkeypatch.setattr(Decoder, "logits", lambda *_: (_ for _ in ()).throw(torch.OutOfMemoryError()))
+    monkeypatch.setattr(ModelRunner, "logits", lambda *_: (_ for _ in ()).throw(torch.OutOfMemoryError()))
     with pytest.raises(SecmtError, match="smallest batch"):
         kit.outputs(model, kit.queries(2), load_protocol("corrected"))
 
@@ -113,19 +113,19 @@ def test_a_prompt_past_the_context_is_reported_and_not_cut(tiny_model):
     short = kit.queries(1)[0]
     text = "word " * 10_000
     long = structs.replace(short, source=text, prompt=Prompt(text, [{"role": "user", "content": text}]))
-    fitting, overlong = kit.outputs(kit.translator(tiny_model), [short, long], load_protocol("corrected"))
+    fitting, overlong = kit.outputs(kit.backend(tiny_model), [short, long], load_protocol("corrected"))
     assert (overlong.stop, overlong.raw) == ("too-long", "")
     assert overlong.prompt_tokens > 10_000
     assert fitting.new_tokens > 0
 
 
 def test_nf4_gives_the_values_that_bitsandbytes_does(tiny_model):
-    model = kit.translator(tiny_model, "nf4")
+    model = kit.backend(tiny_model, "nf4")
     stock = AutoModelForCausalLM.from_pretrained(
         tiny_model, quantization_config=nf4(), device_map={"": device()}, dtype=model._model().model.dtype
     )
     tokens = list(range(20, 50))
-    ours = Decoder(model._model().model, 64, 64, 1.0, False).logits([Row(0, tokens, 1)])[0]
+    ours = ModelRunner(model._model().model, 64, 64, 1.0, False).logits([Sequence(0, tokens, 1)])[0]
     with torch.no_grad():
         expected = stock.train()(torch.tensor([tokens], device=device())).logits[0, -1]
     assert kit.gap(ours, expected) < kit.TOLERANCE * 2
@@ -144,7 +144,7 @@ def test_unpacking_nf4_weights_frees_the_packed_ones_at_once(tiny_model):
 
 def test_a_preamble_does_not_use_up_the_translations_budget(tiny_model, monkeypatch):
     model, protocol = (
-        kit.translator(tiny_model),
+        kit.backend(tiny_model),
         load_protocol(
             "corrected", {"decoding.new_tokens_per_expected_token": "0", "decoding.new_tokens": "24"}
         ),
@@ -154,29 +154,29 @@ def test_a_preamble_does_not_use_up_the_translations_budget(tiny_model, monkeypa
     script = [*encoder._plain([said])[0], min(encoder.stop_tokens)]
     assert len(script) > 24
 
-    def recite(decoder, rows):
+    def recite(runner, rows):
         return torch.nn.functional.one_hot(torch.tensor([script[len(row.new_tokens)] for row in rows]))
 
-    monkeypatch.setattr(Decoder, "logits", recite)
+    monkeypatch.setattr(ModelRunner, "logits", recite)
     (output,) = kit.outputs(model, kit.queries(1), protocol)
     assert (output.raw, output.stop) == (said, "eos")
 
 
 def test_a_segment_too_large_for_the_card_costs_no_other(tiny_model, monkeypatch):
     model, real, asked = (
-        kit.translator(tiny_model),
-        Decoder.logits,
+        kit.backend(tiny_model),
+        ModelRunner.logits,
         kit.queries(3) + kit.queries(1, "three-shot"),
     )
     model.load()
 
-    def cramped(decoder, rows):
+    def cramped(runner, rows):
         if any(row.index == 3 for row in rows):
             raise torch.OutOfMemoryError
-        return real(decoder, rows)
+        return real(runner, rows)
 
-    monkeypatch.setattr(Decoder, "logits", cramped)
-    monkeypatch.setattr("secmt.backends.local.generate.generation.HUGE_ROW", 150)
+    monkeypatch.setattr(ModelRunner, "logits", cramped)
+    monkeypatch.setattr("secmt.backends.local.generate.generation.HUGE_SEQUENCE", 150)
     outputs = kit.outputs(model, asked, load_protocol("corrected"))
     assert [(output.stop == "too-long", output.lasting) for output in outputs] == [(False, True)] * 3 + [
         (True, False)

@@ -12,10 +12,11 @@ from torch.nn.utils.rnn import pad_sequence
 
 from secmt.backends import open_backend
 from secmt.backends.local.device import device, on_gpu
-from secmt.backends.local.generate.decoder import Decoder, Row
+from secmt.backends.local.generate.runner import ModelRunner, Sequence
 from secmt.backends.local.model.lora import new_adapter
 from secmt.backends.local.model.tokens import Encoder
 from secmt.backends.local.train.trainer import Trainer
+from secmt.common.rank import ALONE
 from secmt.config.modes import modes
 from secmt.config.plan import Plan
 from secmt.config.protocol import load_protocol
@@ -25,9 +26,9 @@ from secmt.prompts.prompter import Prompter
 from secmt.prompts.training_set import TrainingExample, TrainingSet
 from secmt.settings import read_settings
 from tests import tiny
-from tests.benchmarks.speed.ours import JOB, loaded_translator
+from tests.benchmarks.speed.ours import JOB, loaded_backend
 from tests.benchmarks.speed.peers import stock_model
-from tests.benchmarks.speed.workloads import PAIRS, RAW, course, workloads
+from tests.benchmarks.speed.workloads import PAIRS, RAW, training_set, workloads
 
 
 def _plain_step(model, optimizer, examples):
@@ -46,14 +47,14 @@ def _plain_step(model, optimizer, examples):
 
 def plain_agreement(options):
     os.environ["SECMT_GPU_MEMORY_GIB"] = "48"  # Two models at once.
-    loaded, plain = loaded_translator(options)._model(), stock_model(options.model, on_gpu())
+    loaded, plain = loaded_backend(options)._model(), stock_model(options.model, on_gpu())
     prompts = [item.prompt for item in workloads(loaded.encoder, options)["standard"][:12]]
-    decoder = Decoder(loaded.model, 1024 * len(prompts), 1024, 1.0, loaded.graphed)
-    rows = [Row(index, prompt[:-4], 8, start=1024 * index) for index, prompt in enumerate(prompts)]
+    runner = ModelRunner(loaded.model, 1024 * len(prompts), 1024, 1.0, loaded.graphed)
+    rows = [Sequence(index, prompt[:-4], 8, start=1024 * index) for index, prompt in enumerate(prompts)]
     for back in (4, 3, 2, 1, 0):  # A prompt pass, a warm-up, then graphs.
         for row, prompt in zip(rows, prompts, strict=True):
             row.tokens = prompt[: len(prompt) - back]
-        fast = decoder.logits(rows).float()
+        fast = runner.logits(rows).float()
     with torch.no_grad():
         alone = torch.stack(
             [plain(torch.tensor([prompt], device=device())).logits[0, -1] for prompt in prompts]
@@ -67,18 +68,18 @@ def plain_agreement(options):
     print(
         f"logits against stock unbatched: secmt differs by {errors[0]:.4f}, stock batched by {errors[1]:.4f}"
     )
-    del decoder
+    del runner
 
     protocol = load_protocol("corrected", RAW)
-    examples = loaded.encoder.examples(course(protocol, None).training, protocol.prompt, False)
+    examples = loaded.encoder.examples(training_set(protocol, None).training, protocol.prompt, False)
     random.Random(0).shuffle(examples)
     adapted = new_adapter(loaded.model, protocol.training.lora, seed=0)
     plain = peft.get_peft_model(plain, adapted.peft_config["default"]).train()
     peft.set_peft_model_state_dict(plain, peft.get_peft_model_state_dict(adapted))
     optimizer = torch.optim.AdamW([p for p in plain.parameters() if p.requires_grad], 1e-4, weight_decay=0)
-    learner = Trainer(loaded, protocol.training, 512)
+    trainer = Trainer(loaded, protocol.training, 512, ALONE)
     batches = [examples[start : start + 4] for start in range(0, 120, 4)]
-    losses = [(learner.step(batch, 1e-4, 0), _plain_step(plain, optimizer, batch)) for batch in batches]
+    losses = [(trainer.step(batch, 1e-4, 0), _plain_step(plain, optimizer, batch)) for batch in batches]
     print(
         f"loss over {len(losses)} steps: secmt {losses[0][0]:.3f} to {losses[-1][0]:.3f}, "
         f"stock {losses[0][1]:.3f} to {losses[-1][1]:.3f}, "
@@ -121,16 +122,16 @@ def small_model(options):
         _plain_step(model, optimizer, chance.sample(examples, 64))
     model.save_pretrained(folder)
 
-    translator, lessons = (
+    backend, new_examples = (
         open_backend(str(folder), Plan(), read_settings(), ignore),
         [TrainingExample(query.prompt, target) for query, target in new],
     )
-    translator.train(
-        TrainingSet(lessons, lessons, None if on_gpu() else 2, 0), protocol, folder / "adapter", JOB
+    backend.train(
+        TrainingSet(new_examples, new_examples, None if on_gpu() else 2, 0), protocol, folder / "adapter", JOB
     )
     plain = stock_model(folder, on_gpu())
     for label, taught, adapter in (("base", known[::15], None), ("adapter", new, folder / "adapter")):
-        outputs = dict(translator.generate([query for query, _ in taught], protocol, adapter))
+        outputs = dict(backend.generate([query for query, _ in taught], protocol, adapter))
         ours = [outputs[index].raw for index in range(len(taught))]
         plain = peft.PeftModel.from_pretrained(plain, adapter) if adapter else plain
         prompts = encoder.prompts([query.prompt for query, _ in taught], protocol.prompt)

@@ -8,13 +8,13 @@ from unittest.mock import patch
 
 from secmt.config.protocol import load_protocol
 from secmt.records.runs import Run
-from secmt.worker import client as process
+from secmt.worker import client
 from secmt_app import cli
 
 
 def grid(options):
     models = [word for name in options.shape for word in ("--model", str(options.folder / name))]
-    held = patch.object(process, "COMMAND", [sys.executable, "-m", f"{__package__}.held"])
+    held = patch.object(client, "COMMAND", [sys.executable, "-m", f"{__package__}.held"])
     for protocol in options.protocol:
         # Where nothing but the budget ends an output, real weights run to it too.
         stops = load_protocol(protocol).decoding.stop_when_translation_ends

@@ -9,7 +9,7 @@ from unittest.mock import patch
 from secmt.backends.local.generate import generation, scheduler
 from secmt.corpus.catalog import load_corpus
 from secmt.prompts.prompter import Prompter
-from secmt.worker import server as worker
+from secmt.worker import server
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def serve():
         return queries
 
     with held_to(references), patch.object(Prompter, "queries", noted_queries):
-        worker.main()
+        server.main()
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from secmt.pipeline.cache import recall_or_generate
 from secmt.records.adapters import Adapter
 from secmt.settings import read_settings
 from tests.benchmarks.speed.held import held_to
-from tests.benchmarks.speed.workloads import RAW, clock, course, peak, report, workloads
+from tests.benchmarks.speed.workloads import RAW, clock, peak, report, training_set, workloads
 
 JOB = SystemId("benchmark", "model", "qlora")
 TRAININGS = {
@@ -28,47 +28,45 @@ TRAININGS = {
 }
 
 
-def loaded_translator(options, emit=ignore):
+def loaded_backend(options, emit=ignore):
     started = clock()
-    translator = open_backend(options.model, Plan(), read_settings(), emit)
-    translator.load()
-    print(f"secmt, loading: {clock() - started:.1f} s; {translator._model().path}")
-    return translator
+    backend = open_backend(options.model, Plan(), read_settings(), emit)
+    backend.load()
+    print(f"secmt, loading: {clock() - started:.1f} s; {backend._model().path}")
+    return backend
 
 
-def time_generation(label, translator, name, items, overrides=None, adapter=None):
+def time_generation(label, backend, name, items, overrides=None, adapter=None):
     protocol = load_protocol("corrected", RAW | (overrides or {}))
     os.environ["SECMT_ARTIFACTS"] += "/fresh"
     started = clock()
     with held_to({item.query.prompt.text: item.reference for item in items}):
-        entries = list(recall_or_generate(translator, [item.query for item in items], protocol, adapter))
+        entries = list(recall_or_generate(backend, [item.query for item in items], protocol, adapter))
     report(label, name, items, clock() - started)
     assert all(entry.output.new_tokens == items[index].new_tokens for index, entry, _ in entries)
 
 
 def generate(options):
-    translator = loaded_translator(options)
-    loads = workloads(translator._model().encoder, options)
+    backend = loaded_backend(options)
+    loads = workloads(backend._model().encoder, options)
     for name, items in loads.items():
-        time_generation("secmt", translator, name, items)
+        time_generation("secmt", backend, name, items)
     if torch.cuda.is_available():
         penalty = {"decoding.repetition_penalty": "1.15"}
-        time_generation("secmt with the penalty", translator, "standard", loads["standard"], penalty)
+        time_generation("secmt with the penalty", backend, "standard", loads["standard"], penalty)
     if options.profile:
         with _profile():
-            time_generation("secmt, profiled", translator, "part", loads["standard"][:400])
+            time_generation("secmt, profiled", backend, "part", loads["standard"][:400])
 
 
 def train(options):
     ticks = []
-    translator = loaded_translator(
-        options, lambda event: isinstance(event, Progress) and ticks.append(clock())
-    )
+    backend = loaded_backend(options, lambda event: isinstance(event, Progress) and ticks.append(clock()))
     folder = Path(os.environ["SECMT_ARTIFACTS"])
     for label, (name, overrides, steps) in TRAININGS.items():
         protocol = load_protocol(name, overrides | {"training.checkpoint_steps": str(steps)})
         ticks.clear()
-        record = translator.train(course(protocol, steps), protocol, folder / name, JOB)
+        record = backend.train(training_set(protocol, steps), protocol, folder / name, JOB)
         times = [(after - before) * 1000 for before, after in zip(ticks, ticks[1:], strict=False)]  # noqa: RUF007
         tokens = fmean(record.examples_by_tokens, record.examples_by_tokens.values())
         print(
@@ -78,10 +76,10 @@ def train(options):
         )
         if options.profile:
             with _profile():
-                translator.train(course(protocol, 6), protocol, folder / "profiled", JOB)
-    items = workloads(translator._model().encoder, options)["standard"]
+                backend.train(training_set(protocol, 6), protocol, folder / "profiled", JOB)
+    items = workloads(backend._model().encoder, options)["standard"]
     adapter = Adapter(folder / "thesis", "thesis")
-    time_generation("secmt with the thesis's adapter", translator, "standard", items, adapter=adapter)
+    time_generation("secmt with the thesis's adapter", backend, "standard", items, adapter=adapter)
 
 
 @contextmanager

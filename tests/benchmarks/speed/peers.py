@@ -15,7 +15,7 @@ from secmt.backends.local.model.loading import nf4
 from secmt.backends.local.model.tokens import Encoder
 from secmt.config.protocol import load_protocol
 from secmt.models.locate import locate
-from tests.benchmarks.speed.workloads import clock, course, peak, report, workloads
+from tests.benchmarks.speed.workloads import clock, peak, report, training_set, workloads
 
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 
@@ -131,7 +131,7 @@ def flash_continuous_peer(options):
 
 def _fit(label, model, options, size):
     protocol = load_protocol("thesis")
-    examples = _encoder(options).examples(course(protocol, None).training, protocol.prompt, True)
+    examples = _encoder(options).examples(training_set(protocol, None).training, protocol.prompt, True)
     ticks = []
 
     def collate(rows):

@@ -59,7 +59,7 @@ def _items(encoder, tests, examples, seed):
     return items
 
 
-def course(protocol, steps):
+def training_set(protocol, steps):
     whole = make_training_set(load_corpus("security"), PAIRS, protocol, modes()["qlora"], None, None, seed=0)
     return structs.replace(whole, step_limit=steps, validation=whole.validation[:16])
 

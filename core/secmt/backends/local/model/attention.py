@@ -31,8 +31,8 @@ def attend(
         raise NotImplementedError(f"its attention uses {unsupported[0]}")
     # [1, head, token, channel] to [token, head, channel]; squeeze, unlike an index, has a free backward.
     query, key, value = (states.squeeze(0).transpose(0, 1) for states in (query, key, value))
-    if packing.pool is not None:
-        keys, values = packing.pool[module.layer_idx]
+    if packing.kv_cache is not None:
+        keys, values = packing.kv_cache[module.layer_idx]
         keys[packing.new_slots], values[packing.new_slots] = key, value
         key, value = keys, values
     elif packing.seen is not None:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from secmt.backends.local.device import device, on_gpu
-from secmt.backends.local.generate.decoder import Decoder, Row
+from secmt.backends.local.generate.runner import ModelRunner, Sequence
 from secmt.backends.local.model import attention
 from secmt.backends.local.model.packing import Group, Packing
 
@@ -26,12 +26,12 @@ def choose_path(model: Any) -> tuple[bool, bool, str]:
         if not model.is_backend_compatible():
             raise NotImplementedError("its attention cannot be replaced")
         model.set_attn_implementation(attention.NAME)
-        decoder = Decoder(model, slots=16, longest=8, penalty=1.0, graphed=False)
-        rows = [Row(index, ids[:-1], budget=2, start=8 * index) for index, ids in enumerate(samples)]
-        decoder.logits(rows)
-        for row, ids in zip(rows, samples, strict=True):
-            row.tokens.append(ids[-1])
-        error = (decoder.logits(rows).float() - expected).norm() / expected.norm()
+        runner = ModelRunner(model, slots=16, longest=8, penalty=1.0, graphed=False)
+        batch = [Sequence(index, ids[:-1], budget=2, start=8 * index) for index, ids in enumerate(samples)]
+        runner.logits(batch)
+        for seq, ids in zip(batch, samples, strict=True):
+            seq.tokens.append(ids[-1])
+        error = (runner.logits(batch).float() - expected).norm() / expected.norm()
         if not error < (0.15 if on_gpu() else 1e-3):
             raise NotImplementedError("packing changes its logits")
     except Exception as reason:  # Whatever stops it, the stock path still works.

@@ -37,8 +37,8 @@ class Group:
 @dataclass(frozen=True)
 class Packing:
     groups: list[Group]
-    pool: Tensor | None = None
+    kv_cache: Tensor | None = None
     """[layer, key or value, slot, head, channel]"""
     new_slots: Tensor | None = None
     seen: Tensor | None = None
-    """With no pool: the tokens that each sequence looks back on, one sequence after another."""
+    """With no kv_cache: the tokens that each sequence looks back on, one sequence after another."""
