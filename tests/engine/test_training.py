@@ -28,7 +28,7 @@ def protocol_with(name="corrected", **training):
     )
 
 
-def course(count, steps=None):
+def training_set(count, steps=None):
     return TrainingSet(kit.lessons(count), kit.lessons(3), steps, seed=0)
 
 
@@ -91,24 +91,24 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
         loaded = replace(loaded, graphed=True)
     monkeypatch.setattr(Objective, "_loss", cramped)
     monkeypatch.setattr(learner_module, "MAX_GRADIENT_NORM", 1e9)
-    learner = Trainer(loaded, protocol.training, longest=128)
+    trainer = Trainer(loaded, protocol.training, longest=128)
     for _ in range(3):  # On a GPU: a warm-up, a capture and a replay.
-        assert learner.step(examples, 0.0, seed=0) == pytest.approx(expected.item(), rel=kit.TOLERANCE / 10)
+        assert trainer.step(examples, 0.0, seed=0) == pytest.approx(expected.item(), rel=kit.TOLERANCE / 10)
         assert (
-            kit.gap(learner.master.grad, torch.cat([weight.grad.flatten() for weight in trainable[1]]))
+            kit.gap(trainer.master.grad, torch.cat([weight.grad.flatten() for weight in trainable[1]]))
             < kit.TOLERANCE
         )
-    assert learner.evaluate(examples) == pytest.approx(expected.item(), rel=kit.TOLERANCE / 10)
+    assert trainer.evaluate(examples) == pytest.approx(expected.item(), rel=kit.TOLERANCE / 10)
 
 
 @pytest.mark.parametrize(("name", "shares"), [("corrected", True), ("thesis", False)])
 def test_examples_share_their_beginning_unless_each_is_due_its_own_dropout(tiny_model, name, shares):
     loaded, protocol, read = kit.translator(tiny_model)._model(), protocol_with(name), []
     new_adapter(loaded.model, protocol.training.lora, seed=0)
-    learner = Trainer(loaded, protocol.training, longest=128)
+    trainer = Trainer(loaded, protocol.training, longest=128)
     loaded.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
     examples = loaded.encoder.examples(kit.lessons(8), protocol.prompt, False)
-    learner.step(examples, 0.0, seed=0)
+    trainer.step(examples, 0.0, seed=0)
     assert (sum(read) < sum(len(example.tokens) - 1 for example in examples)) == shares
 
 
@@ -132,7 +132,7 @@ def test_a_tiny_model_learns_a_few_pairs_by_qlora_and_stops_by_itself(tiny_model
     protocol = protocol_with(epochs=120, learning_rate=5e-3, lora__adapt_lm_head=True)
     model = kit.translator(tiny_model, "nf4")
     before = kit.outputs(model, kit.queries(3), protocol)
-    record = model.train(course(3), protocol, tmp_path, kit.JOB)
+    record = model.train(training_set(3), protocol, tmp_path, kit.JOB)
     outputs = kit.outputs(model, kit.queries(3), protocol, tmp_path)
     assert [(output.raw, output.stop) for output in outputs] == [
         (lesson.target, "eos") for lesson in kit.lessons(3)
@@ -147,7 +147,7 @@ def test_a_tiny_model_learns_a_few_pairs_by_qlora_and_stops_by_itself(tiny_model
 @kit.exact
 def test_plain_peft_gives_the_same_tokens(tiny_model, tmp_path):
     protocol, model = protocol_with("thesis", learning_rate=5e-3), kit.translator(tiny_model)
-    model.train(course(8, steps=6), protocol, tmp_path, kit.JOB)
+    model.train(training_set(8, steps=6), protocol, tmp_path, kit.JOB)
     stock, encoder = (
         peft.PeftModel.from_pretrained(kit.stock_model(tiny_model), tmp_path),
         model._model().encoder,
@@ -165,26 +165,28 @@ def test_plain_peft_gives_the_same_tokens(tiny_model, tmp_path):
 @pytest.mark.parametrize("damage", [False, True])
 def test_a_resumed_training_equals_an_unbroken_one(tiny_model, tmp_path, monkeypatch, name, damage):
     protocol = protocol_with(name, batch_size=2, checkpoint_steps=3, learning_rate=1e-3)
-    unbroken = kit.translator(tiny_model).train(course(10, steps=8), protocol, tmp_path / "unbroken", kit.JOB)
+    unbroken = kit.translator(tiny_model).train(
+        training_set(10, steps=8), protocol, tmp_path / "unbroken", kit.JOB
+    )
     real, steps = Trainer.step, []
 
-    def step(learner, *arguments):
+    def step(trainer, *arguments):
         steps.append(None)
         if len(steps) == 5:
             raise KeyboardInterrupt
-        return real(learner, *arguments)
+        return real(trainer, *arguments)
 
     monkeypatch.setattr(Trainer, "step", step)
     monkeypatch.setattr(
         Checkpoint, "save", lambda self, state, save=Checkpoint.save: (save(self, state), self.wait())
     )
     with pytest.raises(KeyboardInterrupt):
-        kit.translator(tiny_model).train(course(10, steps=8), protocol, tmp_path, kit.JOB)
+        kit.translator(tiny_model).train(training_set(10, steps=8), protocol, tmp_path, kit.JOB)
     if damage:
         content = bytearray((tmp_path / "checkpoint.pt").read_bytes())
         content[len(content) // 3] ^= 0xFF
         (tmp_path / "checkpoint.pt").write_bytes(content)
-    resumed = kit.translator(tiny_model).train(course(10, steps=8), protocol, tmp_path, kit.JOB)
+    resumed = kit.translator(tiny_model).train(training_set(10, steps=8), protocol, tmp_path, kit.JOB)
 
     assert len(steps) == 5 + (8 if damage else 5)
     assert dict(resumed.losses) == pytest.approx(dict(unbroken.losses), rel=0.01 if on_gpu() else 0, abs=0)
@@ -195,10 +197,10 @@ def test_a_resumed_training_equals_an_unbroken_one(tiny_model, tmp_path, monkeyp
 def test_the_chosen_checkpoint_is_the_one_saved(tiny_model, tmp_path, monkeypatch):
     losses, seen = iter([3.0, 1.0, 2.0]), []
     monkeypatch.setattr(
-        Trainer, "evaluate", lambda learner, _: (seen.append(learner.weights.clone()), next(losses))[1]
+        Trainer, "evaluate", lambda trainer, _: (seen.append(trainer.weights.clone()), next(losses))[1]
     )
     record = kit.translator(tiny_model).train(
-        course(6), protocol_with(batch_size=2, checkpoint_steps=2), tmp_path, kit.JOB
+        training_set(6), protocol_with(batch_size=2, checkpoint_steps=2), tmp_path, kit.JOB
     )
     saved = torch.cat([weight.flatten() for weight in weights(tmp_path).values()])
     assert record.chosen_step == 4
@@ -210,7 +212,7 @@ def test_a_loss_that_is_not_a_number_stops_the_training_and_spares_the_model(tin
     model, protocol = kit.translator(tiny_model), protocol_with(learning_rate=1e37, batch_size=2)
     before = kit.outputs(model, kit.queries(2), protocol)
     with pytest.raises(SecmtError, match="The loss became nan"):
-        model.train(course(8), protocol, tmp_path, kit.JOB)
+        model.train(training_set(8), protocol, tmp_path, kit.JOB)
     assert not (tmp_path / "adapter_model.safetensors").exists()
     assert [output.raw for output in kit.outputs(model, kit.queries(2), protocol)] == [
         output.raw for output in before

@@ -4,7 +4,6 @@ import pytest
 
 from secmt.config.requests import Publish
 from secmt.events import Published
-from secmt.models import timeouts
 from secmt.services.publish import publish
 from secmt.worker.client import Worker
 from tests.hub.standin import NARROW_TOKEN, READ_TOKEN, WRITE_TOKEN, Repo
@@ -123,12 +122,12 @@ def test_a_dead_server(hub, secmt):
 @pytest.mark.parametrize("step", ["whoami", "api/datasets", "create", "validate", "large", "commit"])
 def test_a_server_that_hangs_at_any_step(hub, secmt, monkeypatch, step):
     monkeypatch.setattr("time.sleep", lambda seconds: None)  # between the client's retries
-    monkeypatch.setattr(timeouts, "SECONDS_TO_ANSWER", 0.2)
-    monkeypatch.setattr(timeouts, "SECONDS_TO_STORE", 0.2)
+    monkeypatch.setattr("secmt.models.hub.SECONDS_TO_ANSWER", 0.2)
+    monkeypatch.setattr("secmt.models.hub.SECONDS_TO_STORE", 0.2)
     hub.hang_on = step
     status, _, error = secmt(*SAMPLE)
     assert status == 1
-    assert ("failed: timed out" if step == "large" else "did not answer in time") in error
+    assert "did not answer in time" in error
 
 
 def test_a_failed_commit_leaves_nothing_and_can_be_repeated(hub, secmt):

@@ -143,7 +143,7 @@ def test_a_dead_hub(models):
     models.stop()
     found = findings()
     assert "cannot be reached" in found["Token"]
-    assert "Could not reach" in found["Model smol"]
+    assert "cannot be reached" in found["Model smol"]
 
 
 def test_an_engine_without_the_nvidia_runtime(engine):

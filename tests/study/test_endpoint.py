@@ -122,7 +122,9 @@ def test_concurrency_is_bounded(served, server, monkeypatch):
 def test_the_key_is_sent_and_never_stored_and_openais_is_not_sent(served, server, artifacts, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "meant-for-openai")
     monkeypatch.setenv("OPENAI_ORG_ID", "meant-for-openai")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: theirs\nOpenAI-Organization: theirs")
     served()
+    assert os.environ["OPENAI_API_KEY"] == "meant-for-openai"
     monkeypatch.setenv("SECMT_API_KEY", "hush-hush")
     server.faults = [401]
     assert "SECMT_API_KEY" in served(seed=1).failures[0].hint

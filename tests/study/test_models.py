@@ -44,7 +44,7 @@ def test_a_wrong_name(hub, name):
 
 def test_no_network(hub):
     hub.stop()
-    with pytest.raises(SecmtError, match=r"Could not reach.*network"):
+    with pytest.raises(SecmtError, match=r"cannot be reached.*network"):
         locate("maker/tiny")
 
 

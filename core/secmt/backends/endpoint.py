@@ -1,6 +1,5 @@
 """A model behind an OpenAI-compatible server."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -36,20 +35,21 @@ _BREAK = "\u2060"
 _TOO_LONG = re.compile(r"context (length|size|window)|too long", re.IGNORECASE)
 
 
+class _Client(openai.OpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The stock ones include what OPENAI_ variables hold, which is not for other people's servers."""
+        return {"Accept": "application/json", "Content-Type": "application/json", **self.auth_headers}
+
+
 class EndpointBackend:
     def __init__(self, url: str, model: str, settings: Settings) -> None:
         self._url = checked_endpoint(url)
         self._concurrency = settings.endpoint_concurrency
         self._key = settings.api_key
-        # The client would send these, headers with keys among them, to whatever server this is.
-        for name in [name for name in os.environ if name.startswith("OPENAI_")]:
-            del os.environ[name]
         self._extras: dict[str, Any] = dict(_EXTRAS)
-        self._client = openai.OpenAI(
-            base_url=url,
-            api_key=self._key or "none",
-            timeout=settings.endpoint_timeout,
-            max_retries=4,
+        self._client = _Client(
+            base_url=url, api_key=self._key or "none", timeout=settings.endpoint_timeout, max_retries=4
         )
         name = repo_name(model)
         self.record = ModelRecord(source=name, kind="endpoint", revision=self._url, preset=preset_name(name))
@@ -76,9 +76,7 @@ class EndpointBackend:
         yield 0, self._ask(queries[0], protocol)  # A wrong name or key then costs one request.
         pool = ThreadPoolExecutor(self._concurrency)
         try:
-            asked = {
-                pool.submit(self._ask, query, protocol): index for index, query in enumerate(queries) if index
-            }
+            asked = {pool.submit(self._ask, queries[at], protocol): at for at in range(1, len(queries))}
             for answered in as_completed(asked):
                 yield asked[answered], answered.result()
         finally:

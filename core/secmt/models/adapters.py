@@ -6,7 +6,7 @@ from pathlib import Path
 from secmt.common.files import replacing
 from secmt.errors import InputError
 from secmt.events import Emit
-from secmt.models.download import download
+from secmt.models.hub import download
 from secmt.records.adapters import (
     CONFIG,
     RECORD,

@@ -16,7 +16,7 @@ from secmt.common.machine import machine
 from secmt.config.presets import preset_name, presets, repo_name
 from secmt.errors import SecmtError
 from secmt.events import Emit, ignore
-from secmt.models.download import TIMEOUT_SECONDS, HubUnreachableError, download, hub_errors
+from secmt.models.hub import HubUnavailableError, download, talking_to_hub
 from secmt.records.runs import ModelRecord
 
 _SETTINGS = ("*.json", "*.jinja", "*.model", "*.tiktoken", "merges.txt", "vocab.txt", "*.py")
@@ -53,14 +53,10 @@ def locate(name: str, revision: str | None = None) -> Located:
     repo = repo_name(name)
     try:
         return _ask_hub(repo, revision)
-    except HubUnreachableError:
+    except HubUnavailableError:
         if cached := _cached(repo, revision):
             return Located(repo, cached.name, cached)
         raise
-
-
-def check_access(name: str) -> None:
-    locate(name)
 
 
 def describe_model(name: str) -> ModelFacts:
@@ -107,21 +103,19 @@ def _config(located: Located) -> dict[str, Any]:
 
 
 def _ask_hub(repo: str, revision: str | None) -> Located:
-    with hub_errors(repo):
-        info = hub.model_info(repo, revision=revision, timeout=TIMEOUT_SECONDS)
+    with talking_to_hub(repo):
+        info = hub.model_info(repo, revision=revision)
         files = [Path(file.rfilename) for file in info.siblings or () if "/" not in file.rfilename]
         weights = next((pattern for pattern in _WEIGHTS if any(file.match(pattern) for file in files)), None)
         if weights is None or Path("config.json") not in files:
-            hint = (
-                "Choose a model in transformers' format. For an adapter, use --adapter; for GGUF, --endpoint."
-            )
+            hint = "Choose a transformers model. For an adapter, use --adapter; for GGUF, --endpoint."
             raise SecmtError(f"{repo} holds no config.json with weights.", hint)
         folder = _cached(repo, info.sha)
-        settings = (file for file in files if any(map(file.match, _SETTINGS)))
+        settings = [file for file in files if any(file.match(pattern) for pattern in _SETTINGS)]
         if folder and not all((folder / file).exists() for file in settings):
             folder = None  # Another program fetched the weights, but not the tokenizer.
         if info.gated and not folder:  # A gated model shows its description to anyone, but not its files.
-            hub.get_hf_file_metadata(hub.hf_hub_url(repo, "config.json"), timeout=TIMEOUT_SECONDS)
+            hub.get_hf_file_metadata(hub.hf_hub_url(repo, "config.json"))
     parameters = info.safetensors.total if info.safetensors else None
     licence = str(info.card_data.get("license") or "") if info.card_data else ""
     return Located(repo, info.sha or "main", folder, parameters, licence, bool(info.gated), weights)

@@ -44,9 +44,8 @@ def findings(host: Machine, in_container: bool) -> Iterator[Finding]:
     if driver:
         yield _driver(driver, test.cuda)
     elif host.gpus:
-        yield Finding(
-            "Driver", "problem", "nvidia-smi gives no version.", "Reinstall the driver, then reboot."
-        )
+        fix = "Reinstall the driver, then reboot."
+        yield Finding("Driver", "problem", "nvidia-smi gives no version.", fix)
     yield _four_bits(test)
     if host.memory_bytes < MEMORY_BYTES_FOR_7B:
         fix = "Use a smaller model, or give the machine (or Docker Desktop) 16 GB."

@@ -8,7 +8,7 @@ from huggingface_hub import get_token
 from secmt.config.presets import presets
 from secmt.errors import SecmtError
 from secmt.models.hub import TOKENS_PAGE, account
-from secmt.models.locate import check_access
+from secmt.models.locate import locate
 from secmt.services.doctor.finding import Finding
 
 SECONDS_FOR_DOCKER = 10
@@ -28,7 +28,7 @@ def token() -> Finding:
 
 def access(preset: str) -> Finding:
     try:
-        check_access(preset)
+        locate(preset)
     except SecmtError as error:
         return Finding(f"Model {preset}", "warning", error.message, error.hint)
     return Finding(f"Model {preset}", "ok", f"{presets()[preset].repo} is available")

@@ -74,7 +74,6 @@ def _candidates(manifest: Manifest, request: Publish) -> dict[SystemId, JobRecor
     chosen = {system: job for system, job in trained.items() if system in matching}
     if not chosen:
         known = "; ".join(map(str, trained))
-        raise InputError(
-            f"No adapter of run {manifest.name} matches.", f"By protocol, model and mode: {known}."
-        )
+        hint = f"By protocol, model and mode: {known}."
+        raise InputError(f"No adapter of run {manifest.name} matches.", hint)
     return chosen

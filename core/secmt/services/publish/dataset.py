@@ -26,6 +26,7 @@ def files(request: Publish, emit: Emit) -> dict[str, bytes]:
     # `datasets` fails on a split with no rows.
     splits = {name: rows for name, rows in (("train", corpus.train), ("test", corpus.test)) if rows}
     paths = {name: f"data/{name}.parquet" for name in splits}
+    data_files = [{"split": name, "path": path} for name, path in paths.items()]
     origins = Counter((without_folder(segment.origin), segment.licence) for segment in corpus.segments)
     publishers = credits({origin for origin, _ in origins}, emit)
     metadata = DatasetCardData(
@@ -35,12 +36,7 @@ def files(request: Publish, emit: Emit) -> dict[str, bytes]:
         multilinguality="translation",
         task_categories=["translation"],
         tags=["secmt", "synthetic"] if corpus.model_written else ["secmt"],
-        configs=[
-            {
-                "config_name": "default",
-                "data_files": [{"split": name, "path": path} for name, path in paths.items()],
-            }
-        ],
+        configs=[{"config_name": "default", "data_files": data_files}],
     )
     card = render_card(
         "dataset.md.jinja",

@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from secmt.config.presets import presets
 from secmt.corpus.upstream import Credit
 from secmt.errors import SecmtError
-from secmt.models.download import TIMEOUT_SECONDS, hub_errors
+from secmt.models.hub import talking_to_hub
 from secmt.records.runs import ModelRecord
 
 PUBLISHERS_FOLDER = "licences/"
@@ -58,8 +58,8 @@ def base_model_files(model: ModelRecord, token: str | None) -> dict[str, bytes]:
 
 def _fetch_agreement(repo: str, name: str, token: str | None) -> Path:
     try:
-        with hub_errors(repo):
-            return Path(hf_hub_download(repo, name, token=token, etag_timeout=TIMEOUT_SECONDS))
+        with talking_to_hub(repo):
+            return Path(hf_hub_download(repo, name, token=token))
     except SecmtError as error:
         if repo != (original := presets()["llama2"].repo):  # Models made from it often leave the files out.
             return _fetch_agreement(original, name, token)

@@ -5,7 +5,7 @@ from collections.abc import Set
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
-from huggingface_hub.utils import validate_repo_id
+from huggingface_hub.utils import disable_progress_bars, validate_repo_id
 
 from secmt.common.files import digest
 from secmt.config.requests import Publish
@@ -39,7 +39,7 @@ def send(api: HfApi, request: Publish, files: dict[str, bytes]) -> str:
     url = f"{api.endpoint}/{'datasets/' if kind == 'dataset' else ''}{repo}"
     contents = digest({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
     title = f"Publish {request.kind} {contents[:12]} with secmt"
-    with talking_to_hub():
+    with talking_to_hub(repo), disable_progress_bars():
         try:
             info = api.model_info(repo) if kind == "model" else api.dataset_info(repo)
             private, present = info.private, {file.rfilename for file in info.siblings or ()}

@@ -1,9 +1,10 @@
-"""Prompts and lessons as tokens. Training and generation share this, so they see the same prompts."""
+"""Prompts and examples as tokens. Training and generation share this, so they see the same prompts."""
 
 import re
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,19 +46,16 @@ class Encoder:
 
     def prompts(self, prompts: Sequence[Prompt], prompting: Prompting) -> list[list[int]]:
         ending = [self._eos] if prompting.end_prompt_with_eos else []
-        return [tokens + ending for tokens in self._encode(prompts, None, prompting)]
+        return [tokens + ending for tokens in self._encode(prompts, [], prompting)]
 
     def examples(
-        self, lessons: Sequence[TrainingExample], prompting: Prompting, score_prompt: bool
+        self, texts: Sequence[TrainingExample], prompting: Prompting, score_prompt: bool
     ) -> list[Example]:
-        prompts, targets = [lesson.prompt for lesson in lessons], [lesson.target for lesson in lessons]
+        prompts, targets = [text.prompt for text in texts], [text.target for text in texts]
+        unanswered = self._encode(prompts, [], prompting)
+        answered = self._encode(prompts, targets, prompting)
         examples = []
-        for prompt, whole, target in zip(
-            self._encode(prompts, None, prompting),
-            self._encode(prompts, targets, prompting),
-            targets,
-            strict=True,
-        ):
+        for prompt, whole, target in zip(unanswered, answered, targets, strict=True):
             # The prompt keeps its own tokens even where the target's first would merge with its last.
             answer = whole[len(prompt) :] if whole[: len(prompt)] == prompt else self._plain([target])[0]
             end = next((index for index, token in enumerate(answer) if token in self.stop_tokens), None)
@@ -83,44 +81,34 @@ class Encoder:
         return len(self._plain([text])[0])
 
     def decode(self, tokens: Sequence[int]) -> str:
-        return str(
-            self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        )
+        text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return str(text)
 
-    def _encode(
-        self, prompts: Sequence[Prompt], answers: Sequence[str] | None, prompting: Prompting
-    ) -> list[list[int]]:
+    def _encode(self, prompts: Sequence[Prompt], answers: list[str], prompting: Prompting) -> list[list[int]]:
+        exchanges = list(zip_longest(prompts, answers))
         if not (prompting.use_chat_template and self._tokenizer.chat_template):
-            texts = [
-                prompt.text + (answers[index] if answers else "") for index, prompt in enumerate(prompts)
-            ]
+            texts = [prompt.text + (answer or "") for prompt, answer in exchanges]
             return [self._bos + tokens for tokens in self._plain(texts)]
         template = self._tokenizer.get_chat_template()
-        chats = [
-            [
-                {**turn, "content": self._defuse(turn["content"])}
-                for turn in prompt.messages
-                + ([{"role": "assistant", "content": answers[index]}] if answers else [])
-            ]
-            for index, prompt in enumerate(prompts)
-        ]
-        return self._tokenize(
-            self._tokenizer.apply_chat_template(
-                chats,
-                chat_template=_TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), template),
-                tokenize=False,
-                add_generation_prompt=answers is None,
-                enable_thinking=False,
-            )
+        texts = self._tokenizer.apply_chat_template(
+            [self._chat(prompt, answer) for prompt, answer in exchanges],
+            chat_template=_TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), template),
+            tokenize=False,
+            add_generation_prompt=not answers,
+            enable_thinking=False,
         )
+        return self._tokenize(texts)
+
+    def _chat(self, prompt: Prompt, answer: str | None) -> list[dict[str, str]]:
+        reply = [] if answer is None else [{"role": "assistant", "content": answer}]
+        return [{**turn, "content": self._defuse(turn["content"])} for turn in prompt.messages + reply]
 
     def _plain(self, texts: Sequence[str]) -> list[list[int]]:
         return self._tokenize([self._defuse(text) for text in texts])
 
     def _tokenize(self, texts: list[str]) -> list[list[int]]:
-        return list(
-            self._tokenizer(texts, add_special_tokens=False, return_attention_mask=False)["input_ids"]
-        )
+        encoded = self._tokenizer(texts, add_special_tokens=False, return_attention_mask=False)
+        return list(encoded["input_ids"])
 
     def _defuse(self, text: str) -> str:
         return self._control.sub(lambda found: found[0][0] + self._break + found[0][1:], text)

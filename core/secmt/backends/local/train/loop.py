@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count, islice
 from statistics import fmean
 
@@ -23,6 +24,9 @@ from secmt.errors import SecmtError
 from secmt.events import Emit, Loss, Progress
 from secmt.prompts.training_set import TrainingSet
 from secmt.records.runs import TrainingRecord
+
+_TRAINER = "learner"
+"""The key in stored checkpoints."""
 
 
 class History(Struct):
@@ -49,26 +53,25 @@ def train(
 ) -> TrainingRecord:
     """Train the adapter that is on the model, and leave the chosen checkpoint's weights in it."""
     started, settings = time.perf_counter(), protocol.training
-    whole, whole_validation = (
-        loaded.encoder.examples(examples, protocol.prompt, settings.loss_on == "text")
-        for examples in (training_set.training, training_set.validation)
-    )
-    examples, validation = (_fitted(each, settings, loaded.context) for each in (whole, whole_validation))
+    score_prompt = settings.loss_on == "text"
+    encode = partial(loaded.encoder.examples, prompting=protocol.prompt, score_prompt=score_prompt)
+    whole = encode(training_set.training)
+    examples = _fitted(whole, settings, loaded.context)
+    validation = _fitted(encode(training_set.validation), settings, loaded.context)
     steps = _step_count(settings, len(examples), training_set.step_limit)
     trainer = Trainer(loaded, settings, max(len(example.tokens) for example in examples + validation), rank)
 
     history, best = History(), trainer.weights.clone()
     if saved := checkpoint.load():
-        trainer.restore(saved["learner"])
+        trainer.restore(saved[_TRAINER])
         history = msgspec.convert(saved["history"], History)
         best.copy_(saved["best"])
         _replay(history, settings, job, emit)
     started -= history.seconds
 
     done = len(history.step_losses)
-    for step, batch in enumerate(
-        islice(_batches(examples, settings.batch_size, training_set.seed), done, steps), done + 1
-    ):
+    batches = _batches(examples, settings.batch_size, training_set.seed)
+    for step, batch in enumerate(islice(batches, done, steps), start=done + 1):
         step_started = time.perf_counter()
         loss = trainer.step(batch, _learning_rate(settings, step, steps), training_set.seed * steps + step)
         history.step_losses.append(_finite(loss, step))
@@ -90,9 +93,8 @@ def train(
             best.copy_(trainer.weights)
         history.seconds = time.perf_counter() - started
         if step < steps:
-            checkpoint.save(
-                {"learner": trainer.state(), "best": best, "history": msgspec.to_builtins(history)}
-            )
+            state = {_TRAINER: trainer.state(), "best": best, "history": msgspec.to_builtins(history)}
+            checkpoint.save(state)
 
     checkpoint.wait()
     trainer.close()
@@ -119,9 +121,8 @@ def _fitted(examples: Sequence[Example], settings: Training, context: int) -> li
     cut = (Example(tokens[: settings.cut_tokens or None], first) for tokens, first in examples)
     kept = [example for example in cut if example.first_scored < len(example.tokens) <= min(context, 4096)]
     if not kept:
-        raise SecmtError(
-            "No training or validation example fits the model's context.", "Use shorter segments."
-        )
+        message = "No training or validation example fits the model's context."
+        raise SecmtError(message, "Use shorter segments.")
     return kept
 
 
