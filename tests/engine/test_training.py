@@ -29,7 +29,7 @@ def protocol_with(name="corrected", **training):
 
 
 def training_set(count, steps=None):
-    return TrainingSet(kit.lessons(count), kit.lessons(3), steps, seed=0)
+    return TrainingSet(kit.training_examples(count), kit.training_examples(3), steps, seed=0)
 
 
 class Uncaptured:
@@ -64,7 +64,7 @@ def test_the_thesis_parameter_counts(config, trainable, total):
 def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monkeypatch):
     window = {"sliding_window": 16} if model_type == "mistral" else {}
     folder = tiny.make_model(tmp_path, model_type, head_dim=16, initializer_range=0.05, **window)
-    loaded, protocol = kit.translator(folder)._model(), protocol_with(lora__adapt_lm_head=True)
+    loaded, protocol = kit.backend(folder)._model(), protocol_with(lora__adapt_lm_head=True)
     adapted = new_adapter(loaded.model, protocol.training.lora, seed=0)
     stock = peft.get_peft_model(kit.stock_model(folder), adapted.peft_config["default"]).train()
     trainable = [
@@ -72,9 +72,9 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
     ]
     for ours, theirs in zip(*trainable, strict=True):
         theirs.data.copy_(ours.data.normal_(std=0.05))
-    lessons = kit.lessons(6)
-    examples = loaded.encoder.examples(lessons, protocol.prompt, False)
-    examples += loaded.encoder.examples(lessons[:2], protocol.prompt, True)  # Repeats, scored throughout.
+    texts = kit.training_examples(6)
+    examples = loaded.encoder.examples(texts, protocol.prompt, False)
+    examples += loaded.encoder.examples(texts[:2], protocol.prompt, True)  # Repeats, scored throughout.
     expected = kit.stock_loss(stock, examples)
     expected.backward()
 
@@ -103,19 +103,19 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
 
 @pytest.mark.parametrize(("name", "shares"), [("corrected", True), ("thesis", False)])
 def test_examples_share_their_beginning_unless_each_is_due_its_own_dropout(tiny_model, name, shares):
-    loaded, protocol, read = kit.translator(tiny_model)._model(), protocol_with(name), []
+    loaded, protocol, read = kit.backend(tiny_model)._model(), protocol_with(name), []
     new_adapter(loaded.model, protocol.training.lora, seed=0)
     trainer = Trainer(loaded, protocol.training, longest=128)
     loaded.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
-    examples = loaded.encoder.examples(kit.lessons(8), protocol.prompt, False)
+    examples = loaded.encoder.examples(kit.training_examples(8), protocol.prompt, False)
     trainer.step(examples, 0.0, seed=0)
     assert (sum(read) < sum(len(example.tokens) - 1 for example in examples)) == shares
 
 
 def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, monkeypatch):
-    loaded, protocol = kit.translator(tiny_model)._model(), protocol_with()
+    loaded, protocol = kit.backend(tiny_model)._model(), protocol_with()
     new_adapter(loaded.model, protocol.training.lora, seed=0)
-    examples = loaded.encoder.examples(kit.lessons(20), protocol.prompt, False)
+    examples = loaded.encoder.examples(kit.training_examples(20), protocol.prompt, False)
     expected, real = Trainer(loaded, protocol.training, longest=128).evaluate(examples), Objective._loss
 
     def cramped(objective, columns, *places):
@@ -130,12 +130,12 @@ def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, m
 
 def test_a_tiny_model_learns_a_few_pairs_by_qlora_and_stops_by_itself(tiny_model, tmp_path):
     protocol = protocol_with(epochs=120, learning_rate=5e-3, lora__adapt_lm_head=True)
-    model = kit.translator(tiny_model, "nf4")
+    model = kit.backend(tiny_model, "nf4")
     before = kit.outputs(model, kit.queries(3), protocol)
     record = model.train(training_set(3), protocol, tmp_path, kit.JOB)
     outputs = kit.outputs(model, kit.queries(3), protocol, tmp_path)
     assert [(output.raw, output.stop) for output in outputs] == [
-        (lesson.target, "eos") for lesson in kit.lessons(3)
+        (text.target, "eos") for text in kit.training_examples(3)
     ]
     assert record.chosen_step == min(record.validation_losses, key=lambda entry: entry[1])[0]
     assert all("lora_" in name for name in weights(tmp_path))
@@ -146,7 +146,7 @@ def test_a_tiny_model_learns_a_few_pairs_by_qlora_and_stops_by_itself(tiny_model
 
 @kit.exact
 def test_plain_peft_gives_the_same_tokens(tiny_model, tmp_path):
-    protocol, model = protocol_with("thesis", learning_rate=5e-3), kit.translator(tiny_model)
+    protocol, model = protocol_with("thesis", learning_rate=5e-3), kit.backend(tiny_model)
     model.train(training_set(8, steps=6), protocol, tmp_path, kit.JOB)
     stock, encoder = (
         peft.PeftModel.from_pretrained(kit.stock_model(tiny_model), tmp_path),
@@ -165,7 +165,7 @@ def test_plain_peft_gives_the_same_tokens(tiny_model, tmp_path):
 @pytest.mark.parametrize("damage", [False, True])
 def test_a_resumed_training_equals_an_unbroken_one(tiny_model, tmp_path, monkeypatch, name, damage):
     protocol = protocol_with(name, batch_size=2, checkpoint_steps=3, learning_rate=1e-3)
-    unbroken = kit.translator(tiny_model).train(
+    unbroken = kit.backend(tiny_model).train(
         training_set(10, steps=8), protocol, tmp_path / "unbroken", kit.JOB
     )
     real, steps = Trainer.step, []
@@ -181,12 +181,12 @@ def test_a_resumed_training_equals_an_unbroken_one(tiny_model, tmp_path, monkeyp
         Checkpoint, "save", lambda self, state, save=Checkpoint.save: (save(self, state), self.wait())
     )
     with pytest.raises(KeyboardInterrupt):
-        kit.translator(tiny_model).train(training_set(10, steps=8), protocol, tmp_path, kit.JOB)
+        kit.backend(tiny_model).train(training_set(10, steps=8), protocol, tmp_path, kit.JOB)
     if damage:
         content = bytearray((tmp_path / "checkpoint.pt").read_bytes())
         content[len(content) // 3] ^= 0xFF
         (tmp_path / "checkpoint.pt").write_bytes(content)
-    resumed = kit.translator(tiny_model).train(training_set(10, steps=8), protocol, tmp_path, kit.JOB)
+    resumed = kit.backend(tiny_model).train(training_set(10, steps=8), protocol, tmp_path, kit.JOB)
 
     assert len(steps) == 5 + (8 if damage else 5)
     assert dict(resumed.losses) == pytest.approx(dict(unbroken.losses), rel=0.01 if on_gpu() else 0, abs=0)
@@ -199,7 +199,7 @@ def test_the_chosen_checkpoint_is_the_one_saved(tiny_model, tmp_path, monkeypatc
     monkeypatch.setattr(
         Trainer, "evaluate", lambda trainer, _: (seen.append(trainer.weights.clone()), next(losses))[1]
     )
-    record = kit.translator(tiny_model).train(
+    record = kit.backend(tiny_model).train(
         training_set(6), protocol_with(batch_size=2, checkpoint_steps=2), tmp_path, kit.JOB
     )
     saved = torch.cat([weight.flatten() for weight in weights(tmp_path).values()])
@@ -209,7 +209,7 @@ def test_the_chosen_checkpoint_is_the_one_saved(tiny_model, tmp_path, monkeypatc
 
 
 def test_a_loss_that_is_not_a_number_stops_the_training_and_spares_the_model(tiny_model, tmp_path):
-    model, protocol = kit.translator(tiny_model), protocol_with(learning_rate=1e37, batch_size=2)
+    model, protocol = kit.backend(tiny_model), protocol_with(learning_rate=1e37, batch_size=2)
     before = kit.outputs(model, kit.queries(2), protocol)
     with pytest.raises(SecmtError, match="The loss became nan"):
         model.train(training_set(8), protocol, tmp_path, kit.JOB)
