@@ -26,9 +26,8 @@ def device() -> torch.device:
 
 def matching_gpus() -> list[int]:
     """Those of the first card's kind: another might compute in another dtype, or not hold the model."""
-    names = [
-        torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count() if on_gpu() else 0)
-    ]
+    count = torch.cuda.device_count() if on_gpu() else 0
+    names = [torch.cuda.get_device_name(index) for index in range(count)]
     return [index for index, name in enumerate(names) if name == names[0]]
 
 
@@ -48,10 +47,6 @@ def most_pass_tokens() -> int:
     return 4096 if on_gpu() else 1024
 
 
-def _allowance() -> int:
-    return int(torch.cuda.mem_get_info()[1] * torch.cuda.get_per_process_memory_fraction())
-
-
 def release_memory() -> None:
     gc.collect()
     if on_gpu():
@@ -62,7 +57,9 @@ def free_memory() -> int:
     if not on_gpu():
         return int(psutil.virtual_memory().available)
     torch.cuda.empty_cache()
-    return min(torch.cuda.mem_get_info()[0], _allowance() - torch.cuda.memory_reserved())
+    free, total = torch.cuda.mem_get_info()
+    allowed = int(total * torch.cuda.get_per_process_memory_fraction())
+    return min(free, allowed - torch.cuda.memory_reserved())
 
 
 def reset_peak_memory() -> None:

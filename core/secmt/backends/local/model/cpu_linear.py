@@ -16,11 +16,8 @@ class _OneDnnProduct(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> Any:
-        return (
-            torch.ops.mkldnn._linear_pointwise(gradient, context.weight.t(), None, "none", [], ""),
-            None,
-            None,
-        )
+        to_inputs = torch.ops.mkldnn._linear_pointwise(gradient, context.weight.t(), None, "none", [], "")
+        return to_inputs, None, None
 
 
 class FrozenCpuLinear(nn.Linear):

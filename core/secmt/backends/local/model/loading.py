@@ -6,6 +6,7 @@ from typing import Any
 
 import bitsandbytes as bnb
 import transformers
+from transformers import MODEL_FOR_CAUSAL_LM_MAPPING as CAUSAL_MODELS
 from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
 
 from secmt.backends.local.device import GIB, compute_dtype, device, free_memory, on_gpu
@@ -33,19 +34,14 @@ class Loaded:
 
 def check_architecture(folder: Path, name: str, trust_remote_code: bool) -> None:
     settings = transformers.PreTrainedConfig.get_config_dict(folder)[0]
-    known = settings.get("model_type") in transformers.CONFIG_MAPPING
+    model_type = settings.get("model_type")
+    known = model_type in transformers.CONFIG_MAPPING
     if "auto_map" in settings and not known:
         if not trust_remote_code:
             hint = "Read that code, and if you trust it, pass --trust-remote-code."
             raise SecmtError(f"{name} runs code from its own repository.", hint)
-    elif (
-        not known
-        or type(AutoConfig.from_pretrained(folder, trust_remote_code=False))
-        not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
-    ):
-        message = (
-            f"{name} is of type {settings.get('model_type')!r}, not a causal model that transformers knows."
-        )
+    elif not known or type(AutoConfig.from_pretrained(folder, trust_remote_code=False)) not in CAUSAL_MODELS:
+        message = f"{name} is of type {model_type!r}, not a causal model that transformers knows."
         raise SecmtError(message, "Choose a decoder-only model, or serve this one and use --endpoint.")
 
 

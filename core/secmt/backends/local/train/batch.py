@@ -1,8 +1,7 @@
 """Training examples laid out as tensors, for one pass."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, takewhile
-from operator import eq
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,9 @@ from torch import Tensor
 from secmt.backends.local.graphs import round_up
 from secmt.backends.local.model.tokens import Example
 
-SHAPE_STEP = 64
-"""A graph's token count is a multiple of this."""
-EXAMPLES_STEP = 32
-"""And its example count of this."""
+SHAPE_STEP = 64  # A graph's token count is a multiple of this,
+EXAMPLES_STEP = 32  # and its example count of this.
+COUNTS = 3  # The last row of `Batch.columns`.
 
 
 class Batch(NamedTuple):
@@ -55,32 +53,44 @@ def padded_batches(examples: Sequence[Example], capacity: int) -> Iterator[Batch
 
 def _shared_tokens(before: Example, example: Example) -> int:
     """A token is shared only if its label is too, and each example keeps one of its own."""
-    alike = takewhile(bool, map(eq, before.tokens, example.tokens[:-1]))
-    return max(sum(alike) - 1, 0)
+    alike, limit = 0, min(len(before.tokens), len(example.tokens) - 1)
+    while alike < limit and before.tokens[alike] == example.tokens[alike]:
+        alike += 1
+    return max(alike - 1, 0)
 
 
 def _pack(part: Sequence[tuple[Example, int]], graphed: bool) -> Batch:
+    """`part` holds each example with the number of tokens that it shares with the one before."""
     columns = np.zeros((4, sum(len(example.tokens) for example, _ in part) + SHAPE_STEP), np.int64)
-    starts, places = [0], [np.arange(0)]
+    starts, contexts, context = [0], [], np.arange(0)
     for example, shared in part:
         whole = _columns(example)
-        starts.append(starts[-1] + whole.shape[1] - shared)
-        places.append(np.concatenate([places[-1][:shared], np.arange(*starts[-2:])]))
-        columns[:3, places[-1]] = whole[:3]
-        columns[3, places[-1]] += whole[3]
-    if graphed:  # One more example, scored nowhere, rounds both sizes up to one of a few.
-        repeated = sum(shared for _, shared in part)
-        starts.append(round_up(starts[-1] + bool(repeated), SHAPE_STEP))
-        size = starts[-1] + round_up(repeated, starts[-1] // 4)
-        places.append(np.resize(np.arange(*starts[-2:]), size - sum(map(len, places))))
-        empty = -len(part) % EXAMPLES_STEP
-        starts += starts[-1:] * empty
-        places += places[:1] * empty
+        start, end = starts[-1], starts[-1] + whole.shape[1] - shared
+        context = np.concatenate([context[:shared], np.arange(start, end)])
+        columns[:COUNTS, context] = whole[:COUNTS]
+        columns[COUNTS, context] += whole[COUNTS]
+        starts.append(end)
+        contexts.append(context)
+    if graphed:
+        _fill_graph_shape(starts, contexts)
+    context_starts = list(accumulate(map(len, contexts), initial=0))
     return Batch(
-        torch.from_numpy(columns[:, None, : starts[-1]].copy()),
-        torch.tensor([starts, list(accumulate(map(len, places)))], dtype=torch.int32),
-        torch.from_numpy(np.concatenate(places)),
+        columns=torch.from_numpy(columns[:, None, : starts[-1]].copy()),
+        starts=torch.tensor([starts, context_starts], dtype=torch.int32),
+        seen=torch.from_numpy(np.concatenate(contexts)),
     )
+
+
+def _fill_graph_shape(starts: list[int], contexts: list[np.ndarray]) -> None:
+    """Add a filler example, scored nowhere, and then empty ones, so that each size is one of a few."""
+    tokens, seen = starts[-1], sum(map(len, contexts))
+    repeated, empty_examples = seen - tokens, -len(contexts) % EXAMPLES_STEP
+    # If any token is repeated, the filler needs one of its own to repeat.
+    rounded_tokens = round_up(tokens + 1 if repeated else tokens, SHAPE_STEP)
+    rounded_seen = rounded_tokens + round_up(repeated, rounded_tokens // 4)
+    filler = np.resize(np.arange(tokens, rounded_tokens), rounded_seen - seen)
+    starts += [rounded_tokens] * (1 + empty_examples)
+    contexts += [filler] + [np.arange(0)] * empty_examples
 
 
 def _columns(example: Example) -> np.ndarray:

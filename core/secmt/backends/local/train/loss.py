@@ -46,11 +46,9 @@ class Objective:
         total = torch.zeros((), device=device())
         share = weight is None or not self._drops_out  # Each example is due a dropout mask of its own.
         capacity = max(self._capacity, self._evaluation_capacity if weight is None else 0)
-        for batch in (
-            packed_batches(examples, capacity, share, self._graphs.enabled)
-            if self._packed
-            else padded_batches(examples, capacity)
-        ):
+        packed = partial(packed_batches, share=share, graphed=self._graphs.enabled)
+        batches = packed(examples, capacity) if self._packed else padded_batches(examples, capacity)
+        for batch in batches:
             if weight is None:
                 total += self._graphs.run(self._evaluate, *batch)
             else:
