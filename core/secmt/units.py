@@ -1,6 +1,7 @@
 """What goes into the pipeline, a unit, and what comes out of it, a draft."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from msgspec import Struct
 
@@ -27,7 +28,7 @@ class Unit(Struct, frozen=True, gc=False):
     target: str = ""
     status: Status = "missing"
     key: str = ""
-    """Names it in its file, and in that file's translations. It is never shown to a model."""
+    """Names it in its file, and in that file's translations. A message's plural forms share one."""
     line: int = 0
     context: str = ""
     """Tells it from other units with the same source, as gettext's `msgctxt` does."""
@@ -66,6 +67,12 @@ class Draft(Struct, frozen=True, gc=False):
     raw: str = ""
     """What the model wrote, before its answer was read out of that."""
     stop: Stop = "eos"
+
+    @classmethod
+    def combined(cls, text: str, parts: Sequence[Self]) -> Self:
+        """A draft that is only as good as the worst of its parts."""
+        faults = dict.fromkeys(fault for part in parts for fault in part.faults)
+        return cls(text, all(part.from_memory for part in parts), tuple(faults))
 
     @property
     def review(self) -> str:

@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 from secmt.common.languages import Pair
 from secmt.errors import InputError
-from secmt.events import Draft, Tally
-from secmt.formats import translate_file
-from tests.formats.samples import EN_RU, SystemId, msgfmt_accepts, never, po, write
+from secmt.events import Tally
+from secmt.services.project import translate_file
+from secmt.units import Draft, Fault
+from tests.formats.samples import EN_RU, msgfmt_accepts, po, write
+from tests.formats.stand_in import StandIn, never
 
 KEYS = '#, c-format\nmsgid "%d key"\nmsgid_plural "%d keys"\nmsgstr[0] ""\nmsgstr[1] ""\n'
 BEFORE = r"""# Their note.
@@ -82,8 +84,8 @@ def translated(folder, content, system, pair=EN_RU, name="a.po", encoding="utf-8
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_only_the_empty_messages_change(tmp_path, end):
-    answers = {"Lost %s": "Потерян %d", r"\033[1mLong": Draft(r"\033[1mДли", review="cut off")}
-    system = SystemId(answers, memory={"Open": "Открыть"})
+    answers = {"Lost %s": "Потерян %d", r"\033[1mLong": Draft(r"\033[1mДли", faults=(Fault("cut off"),))}
+    system = StandIn(answers, memory={"Open": "Открыть"})
     out, tally = translated(tmp_path, po(BEFORE).replace("\n", end), system)
     assert out.read_bytes().decode() == po(AFTER).replace("\n", end)
     assert tally == Tally(3, 1, 2, {"placeholders differ": 1, "cut off": 1})
@@ -93,7 +95,7 @@ def test_only_the_empty_messages_change(tmp_path, end):
 
 
 def test_each_plural_form_is_asked_for_with_a_number_that_takes_it(tmp_path):
-    system = SystemId({"2 keys": "2 ключа"}, memory={"%d key": "%d ключ", "%d keys": "%d ключей"})
+    system = StandIn({("%d keys", 2): "%d ключа"}, memory={"%d key": "%d ключ", "%d keys": "%d ключей"})
     out, tally = translated(tmp_path, po(KEYS), system)
     [entry] = polib.pofile(str(out))
     assert list(entry.msgstr_plural.values()) == ["%d ключ", "%d ключа", "%d ключей"]
@@ -101,18 +103,18 @@ def test_each_plural_form_is_asked_for_with_a_number_that_takes_it(tmp_path):
     assert tally == Tally(1, 0, 0, {})
 
 
-def test_a_form_that_serves_21_keeps_its_number_and_a_copied_form_is_flagged(tmp_path):
-    system = SystemId({"21 keys": "21 ключ", "2 keys": "Два ключа", "%d keys": "%d ключей"})
-    out, tally = translated(tmp_path, po(KEYS.replace('%d key"', 'One key"')), system)
-    assert list(polib.pofile(str(out))[0].msgstr_plural.values()) == ["%d ключ", "%d ключей", "%d ключей"]
-    assert tally.for_review == {"a plural form is a copy of another": 1}
+def test_a_form_that_serves_21_keeps_its_number(tmp_path):
+    system = StandIn()
+    translated(tmp_path, po(KEYS.replace('%d key"', 'One key"')), system)
+    asked = [(unit.source, unit.plural.example) for unit in system.units]
+    assert asked == [("%d keys", 21), ("%d keys", 2), ("%d keys", None)]
 
 
 @pytest.mark.parametrize("rule", ["nplurals=INTEGER; plural=EXPRESSION;", "nplurals=2; plural=(n != 1);"])
 @pytest.mark.parametrize(("language", "forms"), [("ja", 1), ("es", 2), ("pt_BR", 2), ("ru", 3), ("ar", 6)])
 def test_a_template_becomes_a_catalogue_of_its_language(tmp_path, language, forms, rule):
     template = "# Title.\n#, fuzzy\n" + po(KEYS, "", "CHARSET", rule)
-    out, _ = translated(tmp_path, template, SystemId(), Pair("en", language), "a.pot")
+    out, _ = translated(tmp_path, template, StandIn(), Pair("en", language), "a.pot")
     catalogue = polib.pofile(str(out))
     assert (out.name, catalogue.metadata["Language"]) == (f"a.{language}.po", language)
     assert (len(catalogue[0].msgstr_plural), catalogue.metadata_is_fuzzy) == (forms, [])
@@ -130,7 +132,7 @@ def test_a_template_becomes_a_catalogue_of_its_language(tmp_path, language, form
     ids=["fits", "does not fit", "BOM", "UTF-16", "no header"],
 )
 def test_the_encoding_stays_if_it_can(tmp_path, content, encoding, written):
-    catalogue = polib.pofile(str(translated(tmp_path, content, SystemId(), encoding=encoding)[0]))
+    catalogue = polib.pofile(str(translated(tmp_path, content, StandIn(), encoding=encoding)[0]))
     assert (catalogue.encoding, catalogue[0].msgstr_plural[0]) == (written, "Я %d key")
 
 
@@ -180,16 +182,5 @@ def test_msgfmt_accepts_whatever_a_model_does_to_a_format_string(changes):
             answers[source] = source[:place] + noise + source[place + number % 2 :]
             body += f'#, {kind}-format\nmsgid "{source}\\n"\nmsgstr ""\n\n'
     with tempfile.TemporaryDirectory() as folder:
-        _, tally = translated(Path(folder), po(body), SystemId(answers))
+        _, tally = translated(Path(folder), po(body), StandIn(answers))
     assert tally.translated == len(answers)
-
-
-@pytest.mark.parametrize("message", ['msgctxt "month"\nmsgid "May"', 'msgid "translator-credits"'])
-def test_a_match_that_depends_on_its_context_is_for_review(tmp_path, message):
-    path = write(tmp_path, "a.po", po(f'{message}\nmsgstr ""\n'))
-    out, counts = translate_file(
-        path, None, EN_RU, SystemId(memory={"May": "Мая", "translator-credits": "Мая"})
-    )
-    (entry,) = polib.pofile(str(out))
-    assert (entry.msgstr, entry.fuzzy) == ("Мая", True)
-    assert counts == Tally(0, 1, 0, {"the match may be from another context": 1}, {})

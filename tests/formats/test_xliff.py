@@ -10,8 +10,10 @@ from secmt.common.languages import Pair
 from secmt.corpus.memory import Memory
 from secmt.errors import InputError
 from secmt.events import Tally
-from secmt.formats import translate_file
-from tests.formats.samples import EN_RU, SystemId, never, read, tmx, write, xliff1, xliff2
+from secmt.services.project import translate_file
+from secmt.units import Draft
+from tests.formats.samples import EN_RU, read, tmx, write, xliff1, xliff2
+from tests.formats.stand_in import StandIn, never
 
 MACHINE = 'state="needs-review-translation" state-qualifier="mt-suggestion"'
 BEFORE = """<!-- <trans-unit> -->
@@ -36,7 +38,7 @@ state-qualifier="leveraged-tm">Открыть</target></trans-unit>
 <trans-unit id="5"><source>Lose <x id="1"/> it</source><target state="needs-review-translation" \
 state-qualifier="x-secmt-review">Потерять<x id="1"/></target>\
 <note from="secmt">REVIEW: tags differ</note></trans-unit>"""
-SYSTEM = SystemId(
+SYSTEM = StandIn(
     {"Press <g1>Save</g1> & <x2/>go": "<x2/>Жми & <g1>Сохранить</g1>", "Lose <x1/> it": "Потерять"},
     memory={"Open": "Открыть"},
 )
@@ -93,7 +95,7 @@ def test_a_tmx_match_is_reused_with_the_documents_own_codes(tmp_path):
     bold, image = '<bpt i="7" x="3">{{\\b </bpt>{}<ept i="7">}}</ept>', '<ph x="1">img</ph>'
     unit = {"ru": f"{image} {bold.format('Жми')}", "en": f"{bold.format('Press')} {image}"}
     memory = Memory(read(write(tmp_path, "a.tmx", tmx([unit]))).corpus.segments, EN_RU)
-    system = SystemId(memory={"<g1>Press</g1> <x2/>": memory.exact("<g1>Press</g1> <x2/>")})
+    system = StandIn(memory={"<g1>Press</g1> <x2/>": memory.exact("<g1>Press</g1> <x2/>")})
     body = '<unit id="1"><segment><source><pc id="a">Press</pc>\n    <ph id="b"/></source></segment></unit>'
     text, tally = translated(tmp_path, xliff2(body), system)
     assert '<target><ph id="b"/> <pc id="a">Жми</pc></target>' in text
@@ -149,8 +151,8 @@ def test_inline_codes_make_the_round_trip(content):
 @given(CONTENT, st.randoms(use_true_random=False))
 def test_scrambled_codes_leave_a_well_formed_target_with_every_code(content, random):
     def scramble(asked):
-        parts = asked[0].replace("<", "\0<").split("\0")
-        return SystemId({asked[0]: "я\x1b" + "".join(random.choices(parts, k=len(parts)))})(asked)
+        parts = asked[EN_RU][0].source.replace("<", "\0<").split("\0")
+        return {EN_RU: [Draft("я\x1b" + "".join(random.choices(parts, k=len(parts))))]}
 
     with tempfile.TemporaryDirectory() as folder:
         text, _ = translated(
@@ -164,6 +166,6 @@ def test_scrambled_codes_leave_a_well_formed_target_with_every_code(content, ran
     ("name", "tally"), [("en-xx.xlf", Tally(4, 0, 3, {})), ("ex.9.5.xlf", Tally(6, 0, 1, {}))]
 )
 def test_public_samples(formats, tmp_path, name, tally):
-    out, counted = translate_file(formats / name, tmp_path / name, Pair("en", "fr"), SystemId())
+    out, counted = translate_file(formats / name, tmp_path / name, Pair("en", "fr"), StandIn())
     assert counted == tally
     assert translate_file(out, None, Pair("en", "fr"), never)[0].read_bytes() == out.read_bytes()

@@ -9,7 +9,7 @@ from secmt.errors import InputError
 
 MAX_BYTES = 2**30
 
-ENCODING_HINT = "Save it as UTF-8, or name its encoding with --encoding, as in --encoding cp1251."
+ENCODING_HINT = "Save it as UTF-8. To import it as it is, name its encoding, as in --encoding cp1251."
 
 
 def check_file(path: Path, limit: int = MAX_BYTES) -> None:

@@ -1,12 +1,16 @@
 """What a file format is: it gives a file's units, and writes drafts back into that file."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import ClassVar
 
 from secmt.common.languages import Pair
 from secmt.units import Draft, Unit
+
+LanguageTags = tuple[str | None, str | None]
+"""The source's and the target's, as a file declares them."""
 
 
 class Document(ABC):
@@ -18,10 +22,16 @@ class Document(ABC):
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path, self.encoding = path, encoding
+        self.left_out: Counter[str] = Counter()
+        """What the file holds that gives no unit, by reason. It is whole once the units have been read."""
 
-    def language_tags(self) -> tuple[str | None, str | None]:
-        """The source's and the target's, as the file declares them."""
+    def language_tags(self) -> LanguageTags:
         return None, None
+
+    def tagged_units(self) -> Iterator[tuple[LanguageTags, Unit]]:
+        """`units()`, each with its own languages: one XLIFF file can hold several directions."""
+        tags = self.language_tags()
+        return ((tags, unit) for unit in self.units())
 
     @abstractmethod
     def units(self, pair: Pair | None = None) -> Iterator[Unit]:

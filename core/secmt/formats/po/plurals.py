@@ -8,6 +8,8 @@ from typing import Self
 from msgspec import Struct
 
 from secmt.common.language_tags import base_language
+from secmt.formats.placeholders import damage
+from secmt.units import PluralForm
 
 _MOST_FORMS = 10
 
@@ -55,3 +57,17 @@ class Plurals(Struct, frozen=True):
     def general(self) -> int:
         """The form that most numbers take."""
         return max(range(len(self.numbers)), key=lambda form: len(self.numbers[form]))
+
+    def forms(self, singular: str, plural: str) -> list[tuple[str, PluralForm]]:
+        """Each form of a message, and the source to translate it from."""
+        forms = []
+        for form, numbers in enumerate(self.numbers):
+            # Russian's singular serves 21 too, so it cannot come from "One file".
+            if 1 in numbers and form != self.general and (max(numbers) == 1 or not damage(plural, singular)):
+                forms.append((singular, PluralForm(str(form))))
+            elif form == self.general or not numbers:
+                forms.append((plural, PluralForm(str(form))))
+            else:
+                unused = (n for n in numbers if n != 1 and str(n) not in plural)
+                forms.append((plural, PluralForm(str(form), next(unused, numbers[0]))))
+        return forms

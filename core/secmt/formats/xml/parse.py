@@ -20,6 +20,10 @@ def name_of(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
+def line_of(element: Element) -> int:
+    return element.sourceline or 0  # type: ignore[return-value]
+
+
 def elements(
     path: Path,
     roots: tuple[str, ...],
