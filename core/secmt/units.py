@@ -8,8 +8,9 @@ from msgspec import Struct
 Status = Literal["missing", "approved", "draft", "machine", "rejected", "stale", "locked"]
 """Of a unit's target. Only `approved` is a person's finished work; `stale` translates an earlier source."""
 
-Stop = Literal["eos", "translation-ended", "length", "too-long", "memory"]
-"""Why an output ends. `length`: cut off at the budget. `too-long`: the prompt does not fit the model."""
+Stop = Literal["eos", "translation-ended", "length", "too-long", "refused", "memory"]
+"""Why an output ends. `length`: cut off at the budget. `too-long`: the prompt does not fit the model.
+`refused`: a server declined the segment, or ended its answer abnormally."""
 
 
 class PluralForm(Struct, frozen=True):
@@ -19,6 +20,8 @@ class PluralForm(Struct, frozen=True):
     """A CLDR category such as `few`, or gettext's index."""
     example: int | None = None
     """A count that takes this form, if translating the source as it stands would give another form."""
+    is_exact: bool = False
+    """Whether just one count takes this form, so that it may be spelt out: "one file"."""
 
 
 class Unit(Struct, frozen=True, gc=False):
@@ -67,6 +70,8 @@ class Draft(Struct, frozen=True, gc=False):
     raw: str = ""
     """What the model wrote, before its answer was read out of that."""
     stop: Stop = "eos"
+    approved: bool = False
+    """Whether a person has accepted it, so that it is written as finished work."""
 
     @classmethod
     def combined(cls, text: str, parts: Sequence[Self]) -> Self:

@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import ClassVar
 
 from secmt.common.languages import Pair
+from secmt.errors import InputError
 from secmt.units import Draft, Unit
 
 LanguageTags = tuple[str | None, str | None]
 """The source's and the target's, as a file declares them."""
+
+
+class UnsupportedFileError(InputError):
+    """A file in no format that is listed. In a folder, such a file is passed over."""
 
 
 class Document(ABC):
