@@ -12,20 +12,33 @@ from secmt.corpus.language_choice import choose_languages
 from secmt.corpus.prepare import prepare
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
+from secmt.formats import DOCUMENTS, open_document
 from secmt.formats.aligned import is_text, read_lines
 from secmt.formats.decoding import check_file
-from secmt.formats.po.read import read_mo, read_po
-from secmt.formats.reading import NO_TRANSLATION, OneLanguageError, Reading, Unit
+from secmt.formats.reading import NEEDS_REVIEW, NO_TRANSLATION, Entry, OneLanguageError, Reading
 from secmt.formats.tables.grids import GRIDS
 from secmt.formats.tables.read import read_table
 from secmt.formats.tmx import read_tmx
-from secmt.formats.xliff import read as xliff
+
+
+def _read_document(path: Path, reading: Reading) -> None:
+    document = open_document(path, reading.encoding)
+    for tags, unit in document.tagged_units():
+        if unit.status == "locked":
+            reading.dropped["not to be translated"] += 1
+        elif not unit.target.strip():
+            reading.dropped[NO_TRANSLATION] += 1
+        elif unit.status != "approved":
+            reading.dropped[NEEDS_REVIEW] += 1
+        else:
+            source, target = reading.sides(path, *tags)
+            reading.add(Entry({source: unit.source, target: unit.target}, path.name, unit.context))
+    reading.dropped += document.left_out
+
 
 _READERS: dict[str, Callable[[Path, Reading], None]] = {
     ".tmx": read_tmx,
-    **dict.fromkeys(xliff.EXTENSIONS, xliff.read_xliff),
-    **dict.fromkeys((".po", ".pot"), read_po),
-    **dict.fromkeys((".mo", ".gmo"), read_mo),
+    **{extension: _read_document for extension, kind in DOCUMENTS.items() if kind.is_bilingual},
     **dict.fromkeys(GRIDS, read_table),
 }
 
@@ -89,7 +102,7 @@ def read_files(paths: Sequence[Path], name: str, reading: Reading) -> ImportResu
     texts = [path for path in paths if path.suffix.lower() not in _READERS]
     left_out = []
     for path in paths:
-        before = len(reading.units)
+        before = len(reading.entries)
         try:
             if path not in texts:
                 _READERS[path.suffix.lower()](path, reading)
@@ -99,11 +112,11 @@ def read_files(paths: Sequence[Path], name: str, reading: Reading) -> ImportResu
                 read_lines(texts, reading)
         except OneLanguageError as error:
             left_out.append(error)
-            if len(left_out) == len(paths) or len(reading.units) > before:
+            if len(left_out) == len(paths) or len(reading.entries) > before:
                 raise
             reading.notes.append(f"{error.message} It was left out.")
-    read = len(reading.units) + reading.dropped.total()
-    if not any(len(unit.texts) > 1 for unit in reading.units):
+    read = len(reading.entries) + reading.dropped.total()
+    if not any(len(entry.texts) > 1 for entry in reading.entries):
         causes = ", ".join(f"{reason}: {count:,}" for reason, count in reading.dropped.items())
         raise InputError(
             f"There is no translated segment in {', '.join(map(str, paths))}{causes and f' ({causes})'}.",
@@ -115,10 +128,10 @@ def read_files(paths: Sequence[Path], name: str, reading: Reading) -> ImportResu
             "Spell it as the files do, or leave it out.",
         )
     chosen = choose_languages(reading)
-    units = [_renamed(unit, chosen) for unit in reading.units]
+    entries = [_renamed(entry, chosen) for entry in reading.entries]
     source = max(filter(None, reading.sources), key=reading.sources.__getitem__)
     # Joining comes first, so that ru.po and es.po can give a corpus of just those two languages.
-    joined = _join(units, chosen.get(source, source))
+    joined = _join(entries, chosen.get(source, source))
     languages = tuple(dict.fromkeys(chosen.values()))
     segments = []
     for segment in joined:
@@ -127,37 +140,37 @@ def read_files(paths: Sequence[Path], name: str, reading: Reading) -> ImportResu
         else:
             reading.dropped["not in the chosen languages" if len(segment.texts) > 1 else NO_TRANSLATION] += 1
     corpus = Corpus(name, languages, segments, dict(reading.dropped))
-    return ImportResult(corpus, read, len(units) - len(joined), reading.notes)
+    return ImportResult(corpus, read, len(entries) - len(joined), reading.notes)
 
 
-def _renamed(unit: Unit, chosen: dict[str, str]) -> Unit:
-    texts = {code: text for code, text in unit.texts.items() if code not in chosen}
+def _renamed(entry: Entry, chosen: dict[str, str]) -> Entry:
+    texts = {code: text for code, text in entry.texts.items() if code not in chosen}
     for code, language in chosen.items():
-        if code in unit.texts:
-            texts.setdefault(language, unit.texts[code])
-    unit.texts = texts
-    return unit
+        if code in entry.texts:
+            texts.setdefault(language, entry.texts[code])
+    entry.texts = texts
+    return entry
 
 
-def _join(units: list[Unit], source: str) -> list[Segment]:
+def _join(entries: list[Entry], source: str) -> list[Segment]:
     """The nth translation of a text into one language joins its nth translation into another."""
     segments: list[Segment] = []
     by_source: dict[tuple[str, str], list[Segment]] = defaultdict(list)
     seen: Counter[tuple[tuple[str, str], str]] = Counter()
-    for unit in units:
+    for entry in entries:
         same: list[Segment] = []
         place = 0
-        if source in unit.texts and len(unit.texts) > 1:
-            key = (normalise(unit.texts[source]), unit.context)
-            targets = [(key, code) for code in unit.texts if code != source]
+        if source in entry.texts and len(entry.texts) > 1:
+            key = (normalise(entry.texts[source]), entry.context)
+            targets = [(key, code) for code in entry.texts if code != source]
             same, place = by_source[key], max(seen[target] for target in targets)
             for target in targets:
                 seen[target] = place + 1
         if place < len(same):
-            same[place].texts.update(unit.texts)
+            same[place].texts.update(entry.texts)
         else:
             segments.append(
-                Segment(str(len(segments) + 1), unit.texts, unit.origin, unit.licence, unit.split)
+                Segment(str(len(segments) + 1), entry.texts, entry.origin, entry.licence, entry.split)
             )
             same.append(segments[-1])
     return segments

@@ -9,7 +9,7 @@ from secmt.formats.reading import Reading
 
 def choose_languages(reading: Reading) -> dict[str, str]:
     """The corpus's code for each of the files' codes that is kept, in order of precedence."""
-    present = list({code: None for unit in reading.units for code in unit.texts})
+    present = list({code: None for entry in reading.entries for code in entry.texts})
     present.sort(key=lambda code: -reading.sources[code])
     if not reading.languages:
         chosen = {code: without_usual_region(code) for code in present}

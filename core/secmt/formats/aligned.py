@@ -8,7 +8,7 @@ from pathlib import Path
 from secmt.common.language_tags import named_language
 from secmt.errors import InputError
 from secmt.formats.decoding import read_text, split_lines
-from secmt.formats.reading import Reading, Unit
+from secmt.formats.reading import Entry, Reading
 
 # The end of `train.ru` or `guide_pt-BR.txt`, the start of `ru_guide.txt`, or the folder of `ru/guide.txt`.
 _PLACES = (
@@ -39,7 +39,7 @@ def read_lines(paths: Sequence[Path], reading: Reading) -> None:
         origin = next(iter(group.values())).name
         for row in zip(*columns.values(), strict=False):
             if any(map(str.strip, row)):
-                reading.add(Unit(dict(zip(columns, row, strict=True)), origin))
+                reading.add(Entry(dict(zip(columns, row, strict=True)), origin))
 
 
 def _groups(paths: Sequence[Path], reading: Reading) -> list[dict[str, Path]]:

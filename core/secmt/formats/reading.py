@@ -23,7 +23,7 @@ class OneLanguageError(InputError):
     """A file translates its source into the same language, as gettext's `en@quot` does."""
 
 
-class Unit(Struct, gc=False):
+class Entry(Struct, gc=False):
     """A segment as one file has it."""
 
     texts: dict[str, str]
@@ -31,6 +31,9 @@ class Unit(Struct, gc=False):
     context: str = ""
     licence: str = ""
     split: Literal["train", "test"] = "train"
+
+
+Unit = Entry
 
 
 class Reading:
@@ -46,23 +49,24 @@ class Reading:
         self.holds_terms = holds_terms
         self.languages = list(dict.fromkeys(_asked_language(code) for code in languages))
         self.encoding, self.delimiter, self.sheet = encoding, delimiter, sheet
-        self.units: list[Unit] = []
+        self.entries: list[Entry] = []
+        self.units = self.entries
         self.dropped: Counter[str] = Counter()
         self.notes: list[str] = []
         self.sources: Counter[str] = Counter()
-        """How many units have each language as their source."""
+        """How many entries have each language as their source."""
         self._labels = {_key(name): code and _asked_language(code) for name, code in labels.items()}
         self.unused_labels = {_key(name): name for name in labels}
         self._tags: dict[str, str] = {}
         self._characters = 0
 
-    def add(self, unit: Unit) -> None:
-        """Take a unit whose first text, even if blank, is its source."""
-        self.sources[next(iter(unit.texts), SKIP)] += 1
-        self._characters += sum(map(len, unit.texts.values()))
-        unit.texts = {code: text for code, text in unit.texts.items() if code != SKIP and text.strip()}
-        self.units.append(unit)
-        check_count(len(self.units), self._characters)
+    def add(self, entry: Entry) -> None:
+        """Take an entry whose first text, even if blank, is its source."""
+        self.sources[next(iter(entry.texts), SKIP)] += 1
+        self._characters += sum(map(len, entry.texts.values()))
+        entry.texts = {code: text for code, text in entry.texts.items() if code != SKIP and text.strip()}
+        self.entries.append(entry)
+        check_count(len(self.entries), self._characters)
 
     def mapped(self, *names: str | Path) -> str | None:
         """The language that the user gave to the first of these columns, files or tags that has one."""
@@ -105,8 +109,8 @@ class Reading:
         return source, target
 
 
-def check_count(units: int, characters: int = 0) -> None:
-    if units > MAX_UNITS or characters > MAX_BYTES:
+def check_count(entries: int, characters: int = 0) -> None:
+    if entries > MAX_UNITS or characters > MAX_BYTES:
         raise InputError(
             f"The files hold more than the limit of {MAX_UNITS:,} segments or {MAX_BYTES:,} characters.",
             "Use the part that is closest to the text you will translate.",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from secmt.common.language_tags import agree
-from secmt.formats.reading import Reading, Unit
+from secmt.formats.reading import Entry, Reading
 from secmt.formats.xml.inline import Codes
 from secmt.formats.xml.parse import XML_LANG, name_of, streamed
 
@@ -28,4 +28,4 @@ def read_tmx(path: Path, reading: Reading) -> None:
                 reading.dropped["second translation in one unit"] += 1
             else:
                 texts[language] = codes.flatten(segment)
-        reading.add(Unit(texts, origin))
+        reading.add(Entry(texts, origin))

@@ -4,7 +4,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from secmt.errors import InputError
-from secmt.formats.reading import NEEDS_REVIEW, Reading, Unit
+from secmt.formats.reading import NEEDS_REVIEW, Entry, Reading
 from secmt.formats.tables.grids import GRIDS, Grid, delimited_grids
 from secmt.formats.tables.header import filled, find_header
 
@@ -54,12 +54,12 @@ def _read_rows(grid: Grid, header: list[str], columns: dict[str, int], path: Pat
         else:
             row += [""] * (width - len(row))
             own = {name: row[column].strip() for name, column in fields.items()}
-            unit = Unit(
+            entry = Entry(
                 {code: row[column] for code, column in columns.items()}, own.get("origin") or path.name
             )
-            unit.licence = own.get("licence", "")
-            unit.split = "test" if own.get("split", "").lower() == "test" else "train"
+            entry.licence = own.get("licence", "")
+            entry.split = "test" if own.get("split", "").lower() == "test" else "train"
             if own.get("fuzzy", "").lower() in ("true", "yes", "1"):
                 reading.dropped[NEEDS_REVIEW] += 1
             else:
-                reading.add(unit)
+                reading.add(entry)
