@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from secmt.errors import InputError, explain
+from secmt.errors import InputError, explain, show_tracebacks
 from secmt_app.commands import corpus, doctor, publish, report, run, translate
 
 
@@ -38,11 +38,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that cannot show Cyrillic is no error.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if not arguments:
+        options = parser().parse_args(arguments) if arguments else None
+        from secmt.settings import read_settings
+
+        if read_settings().debug:
+            show_tracebacks()
+        if options is None:
             from secmt_app.tui import open_tui
 
             return open_tui()
-        options = parser().parse_args(arguments)
         status = int(options.execute(options))
         sys.stdout.flush()
         return status
@@ -51,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:  # A reader such as `head` has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return 141  # As after SIGPIPE, which Windows lacks.
     except Exception as error:
         failure = explain(error)
         print(f"error: {failure.message}\n{failure.hint}".strip(), file=sys.stderr)

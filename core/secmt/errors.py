@@ -1,6 +1,6 @@
 """Expected failures: each says what went wrong and what to do next."""
 
-import os
+import logging
 
 
 class SecmtError(Exception):
@@ -23,12 +23,16 @@ class ModelError(SecmtError):
     """A model that cannot be loaded or reached, so that its other jobs need not try."""
 
 
+def show_tracebacks() -> None:
+    """From now on, `explain` also prints each error in full."""
+    logger = logging.getLogger("secmt")
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(logging.StreamHandler())
+
+
 def explain(error: Exception) -> SecmtError:
     """Word any exception for a user."""
-    if os.environ.get("SECMT_DEBUG"):
-        import traceback
-
-        traceback.print_exception(error)
+    logging.getLogger("secmt").debug("", exc_info=error)
     if isinstance(error, SecmtError):
         return error
     # Libraries often meet a full disk, and then fail again while they clean up.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from secmt.config.plan import SystemId
+from secmt.units import Draft as Draft
 
 
 class _Event(Struct, frozen=True, tag=True):
@@ -71,15 +72,6 @@ class RunFinished(_Event, frozen=True):
     run: str
     folder: str
     failures: list[JobFailed]
-
-
-class Draft(Struct, frozen=True):
-    """A translation for the user."""
-
-    text: str
-    from_memory: bool = False
-    review: str = ""
-    """Why a person must check it; empty if nothing is known to be wrong."""
 
 
 class TextsTranslated(_Event, frozen=True):

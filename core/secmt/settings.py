@@ -1,6 +1,7 @@
 """Every environment variable that secmt reads. No other module looks at the environment."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def artifacts_folder(self) -> Path:
         return Path(self.artifacts).absolute()
+
+
+def child_environment(changes: Mapping[str, str]) -> dict[str, str]:
+    return {**os.environ, **changes}
 
 
 def read_settings() -> Settings:

@@ -6,11 +6,12 @@ from typing import Literal
 
 import msgspec
 
-from secmt.config.protocol import Settings
 from secmt_data import DATA
 
 
-class Mode(Settings, frozen=True):
+class Mode(msgspec.Struct, frozen=True):
+    """Runs and adapters store this, so a new field needs a default."""
+
     summary: str
     examples: Literal["none", "random", "similar"] = "none"
     shots: int = 0

@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 from typing import Literal, Self
 
+import msgspec
 from msgspec import Struct, structs
 
+from secmt.common.directions import in_corpus_codes, usual_directions
 from secmt.common.files import digest
 from secmt.common.languages import Pair
 from secmt.common.paths import checked_name
@@ -85,11 +87,18 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
             return self.name
         parts = [Path(self.corpus).stem, *(Path(model).name for model in self.models)]
         readable = re.sub(r"[^\w.]+", "-", "-".join(parts)).strip("-.")[:60]
-        return f"{readable or 'run'}-{digest(structs.replace(self, metrics=()))[:6]}"
+        return f"{readable or 'run'}-{self._digest()[:6]}"
+
+    def _digest(self) -> str:
+        """An option that comes after `name` counts only where it is given, so that it renames no run."""
+        options = msgspec.to_builtins(structs.replace(self, metrics=()), order="deterministic")
+        for field in structs.fields(self)[self.__struct_fields__.index("name") + 1 :]:
+            if getattr(self, field.name) == field.default:
+                del options[field.name]
+        return digest(msgspec.Raw(msgspec.json.encode(options)))
 
     def labelled_models(self) -> dict[str, str]:
-        """Each model under the label that results carry; a folder's label leaves its path out."""
-        return _labelled({model: _model_label(model) for model in self.models}, taken=NO_MODEL)
+        return label_models(self.models)
 
     def labelled_protocols(self) -> dict[str, Protocol]:
         names = _labelled({name: Path(name).stem for name in self.protocols})
@@ -114,10 +123,13 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
         ]
 
     def directions(self, languages: tuple[str, ...]) -> list[Pair]:
-        from secmt.corpus.directions import in_corpus_codes, usual_directions
-
         asked = (in_corpus_codes(Pair.parse(pair), languages) for pair in self.pairs)
         return list(dict.fromkeys(asked)) or usual_directions(languages)
+
+
+def label_models(models: tuple[str, ...]) -> dict[str, str]:
+    """Each model under the label that results carry; a folder's label leaves its path out."""
+    return _labelled({model: _model_label(model) for model in models}, taken=NO_MODEL)
 
 
 def _model_label(model: str) -> str:

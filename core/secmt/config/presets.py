@@ -6,11 +6,11 @@ from functools import cache
 import msgspec
 from msgspec import structs
 
-from secmt.config.protocol import BUILT_IN, Protocol, Settings, Template, load_protocol
+from secmt.config.protocol import BUILT_IN, Protocol, Table, Template, load_protocol
 from secmt_data import DATA
 
 
-class Preset(Settings, frozen=True):
+class Preset(Table, frozen=True):
     repo: str
     summary: str
     parameters: float

@@ -19,11 +19,14 @@ CountOrOff = Annotated[int, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A table in which every key is required and no other is allowed."""
+class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table that allows no unknown key.
+
+    Users' files, runs and adapters store protocols, so a new setting needs a default: the behaviour before it.
+    """
 
 
-class Template(Settings, frozen=True):
+class Template(Table, frozen=True):
     instruction: str
     terms: str
     term: str
@@ -43,14 +46,14 @@ class Template(Settings, frozen=True):
                 raise ValueError(f"`{name}` takes the fields {', '.join(sorted(fields))}")
 
 
-class Prompting(Settings, frozen=True):
+class Prompting(Table, frozen=True):
     template: Template
     use_chat_template: bool
     use_makers_template: bool
     end_prompt_with_eos: bool
 
 
-class Decoding(Settings, frozen=True):
+class Decoding(Table, frozen=True):
     new_tokens: Count
     new_tokens_per_expected_token: Annotated[float, Meta(ge=0, le=100)]
     repetition_penalty: Annotated[float, Meta(gt=0, le=10)]
@@ -58,14 +61,14 @@ class Decoding(Settings, frozen=True):
     drop_prefix: str
 
 
-class Lora(Settings, frozen=True):
+class Lora(Table, frozen=True):
     rank: Count
     alpha: Count
     dropout: Share
     adapt_lm_head: bool
 
 
-class Training(Settings, frozen=True):
+class Training(Table, frozen=True):
     lora: Lora
     max_examples: CountOrOff
     epochs: CountOrOff
@@ -89,12 +92,12 @@ class Training(Settings, frozen=True):
             raise ValueError("choosing by validation loss needs a `validation_share` above 0")
 
 
-class Evaluation(Settings, frozen=True):
+class Evaluation(Table, frozen=True):
     corpus_metrics: bool
     tests: Literal["paired-resampling", "mann-whitney"]
 
 
-class Protocol(Settings, frozen=True):
+class Protocol(Table, frozen=True):
     prompt: Prompting
     decoding: Decoding
     training: Training
@@ -117,11 +120,11 @@ def load_protocol(name: str, overrides: Mapping[str, str] | None = None) -> Prot
         ) from error
 
 
-def differences(changed: Settings, base: Settings, prefix: str = "") -> dict[str, str]:
+def differences(changed: Table, base: Table, prefix: str = "") -> dict[str, str]:
     """The overrides that turn `base` into `changed`."""
     found: dict[str, str] = {}
     for name, value in msgspec.structs.asdict(changed).items():
-        if isinstance(value, Settings):
+        if isinstance(value, Table):
             found |= differences(value, getattr(base, name), f"{prefix}{name}.")
         elif value != getattr(base, name):
             found[prefix + name] = toml_value(value)

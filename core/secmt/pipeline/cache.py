@@ -14,7 +14,9 @@ from secmt.common.files import digest
 from secmt.common.paths import store_folder
 from secmt.config.protocol import Protocol
 from secmt.prompts.prompter import Query
+from secmt.prompts.render import Prompt
 from secmt.records.adapters import Adapter
+from secmt.records.versions import without_defaults
 
 FORMAT = 1
 
@@ -24,6 +26,14 @@ class Stored(Struct, frozen=True):
     output: Output
     seconds: float
     """Since the output before it, so that a job's outputs add up to its time."""
+
+
+class _QueryKey(Struct):
+    """What of a query decides its output."""
+
+    prompt: Prompt
+    source: str
+    gauge: tuple[str, str] | None
 
 
 class OutputLog:
@@ -51,46 +61,48 @@ def _checksum(line: bytes) -> bytes:
     return b"%08x " % zlib.crc32(line)
 
 
-def _folder(scratch: str | None) -> Path:
-    lasting = store_folder() / f"outputs-v{FORMAT}"
-    return lasting if scratch is None else lasting / f"unfinished-{digest(scratch)[:16]}"
+def lasting_folder() -> Path:
+    return store_folder() / f"outputs-v{FORMAT}"
 
 
-def forget(scratch: str) -> None:
-    shutil.rmtree(_folder(scratch), ignore_errors=True)
+def scratch_folder(name: str) -> Path:
+    """For outputs that are kept only so that unfinished work can resume."""
+    return lasting_folder() / f"unfinished-{digest(name)[:16]}"
+
+
+def forget(scratch: Path) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def recall_or_generate(
-    translator: Backend,
+    backend: Backend,
     queries: Sequence[Query],
     protocol: Protocol,
     adapter: Adapter | None,
-    scratch: str | None = None,
+    folder: Path | None = None,
 ) -> Iterator[tuple[int, Stored, bool]]:
-    """Yield each query's index, its entry, and whether it is new. Stored ones come first.
-
-    With a `scratch` name, outputs are kept apart, only so that unfinished work can resume.
-    """
-    name = digest(identity(translator.record), protocol.prompt, protocol.decoding, adapter and adapter.digest)
-    shelf = OutputLog(_folder(scratch) / f"{name}.log")
-    known = shelf.read()
+    """Yield each query's index, its entry, and whether it is new. With no `folder`, nothing is stored."""
+    settings = without_defaults(protocol.prompt), without_defaults(protocol.decoding)
+    name = digest(identity(backend.record), *settings, adapter and adapter.digest)
+    log = OutputLog(folder / f"{name}.log") if folder else None
+    known = log.read() if log else {}
     missing: dict[str, list[int]] = {}
     for index, query in enumerate(queries):
-        if (key := digest(query)) in known:
+        if (key := digest(_QueryKey(query.prompt, query.source, query.gauge))) in known:
             yield index, known[key], False
         else:
             missing.setdefault(key, []).append(index)
     if not missing:
         return
 
-    translator.load()
+    backend.load()
     keys = list(missing)
     distinct = [queries[missing[key][0]] for key in keys]
     before = time.perf_counter()
-    for position, output in translator.generate(distinct, protocol, adapter.folder if adapter else None):
+    for position, output in backend.generate(distinct, protocol, adapter.folder if adapter else None):
         now = time.perf_counter()
         entry, before = Stored(keys[position], output, now - before), now
-        if output.lasting:
-            shelf.append(entry)
+        if log and output.lasting:
+            log.append(entry)
         for index in missing[entry.key]:
             yield index, entry, True

@@ -1,5 +1,6 @@
 """What an adapter is trained and validated on."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -41,11 +42,9 @@ def make_training_set(
     step_limit: int | None,
     seed: int,
 ) -> TrainingSet:
-    """One course for all the directions."""
+    """One set for all the directions."""
     settings = protocol.training
-    training = [
-        s for s in corpus.train if any(pair.source in s.texts and pair.target in s.texts for pair in pairs)
-    ]
+    training = [segment for segment in corpus.train if any(covering([segment], pair) for pair in pairs)]
     if settings.validation_share:
         size = min(max(round(len(training) * settings.validation_share), 1), MOST_VALIDATION_SEGMENTS)
         training, validation = hold_out(training, size, seed)
@@ -55,31 +54,32 @@ def make_training_set(
         training = [_cut(segment, settings.cut_words) for segment in training]
     prompters = [Prompter(training, pair, glossary, seed) for pair in pairs]
 
-    def lessons(segments: list[Segment], most: int, for_training: bool) -> list[TrainingExample]:
+    def examples(segments: list[Segment], most: int, for_training: bool) -> list[TrainingExample]:
+        """`most` is shared equally among the directions; 0 sets no limit."""
+        most_per_direction = math.ceil(most / len(pairs)) if most else None
         if most:
             segments = sorted(segments, key=lambda segment: digest(seed, segment.id))
         made = []
         for prompter in prompters:
             pair = prompter.pair
-            chosen = covering(segments, pair)[: -(-most // len(pairs)) or None]
+            chosen = covering(segments, pair)[:most_per_direction]
             sources = [segment.texts[pair.source] for segment in chosen]
             queries = prompter.queries(sources, protocol.prompt.template, mode, for_training)
-            made += [
-                TrainingExample(q.prompt, s.texts[pair.target]) for q, s in zip(queries, chosen, strict=True)
-            ]
+            for query, segment in zip(queries, chosen, strict=True):
+                made.append(TrainingExample(query.prompt, segment.texts[pair.target]))
         return made
 
     # A training cut short should not spend longer on validation than on learning.
     most_validation = max(24, step_limit * settings.batch_size // 4) if step_limit else 0
-    course = TrainingSet(
-        lessons(training, settings.max_examples, True),
-        lessons(validation, most_validation, False),
+    training_set = TrainingSet(
+        examples(training, settings.max_examples, for_training=True),
+        examples(validation, most_validation, for_training=False),
         step_limit,
         seed,
     )
-    if not (course.training and course.validation):
+    if not (training_set.training and training_set.validation):
         raise SecmtError("The corpus is too small to train and validate on.", "Use a mode without training.")
-    return course
+    return training_set
 
 
 def _cut(segment: Segment, words: int) -> Segment:

@@ -6,21 +6,23 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from secmt.common.files import DamagedFileError, digest, file_digest, read_json
+from secmt.common.files import DamagedFileError, digest, file_digest
 from secmt.config.modes import Mode
 from secmt.config.plan import Plan
 from secmt.config.presets import preset_name, repo_name
 from secmt.config.protocol import BUILT_IN, Protocol, differences, load_protocol
 from secmt.errors import SecmtError
 from secmt.records.runs import ModelRecord, TrainingRecord, adapter_folder
+from secmt.records.versions import read_record
 
+FORMAT = 1
 CONFIG, WEIGHTS, RECORD = "adapter_config.json", "adapter_model.safetensors", "secmt.json"
 
 
 class AdapterRecord(Struct, frozen=True, kw_only=True):
     """`secmt.json`: how the adapter was made, and so how to prompt it. No path, no corpus text."""
 
-    format: int = 1
+    format: int = FORMAT
     base_model: str
     """A Hub id, or a folder's last name."""
     base_kind: str
@@ -80,7 +82,7 @@ class Adapter(Struct, frozen=True):
 
 
 def read_adapter_record(folder: Path) -> AdapterRecord:
-    return read_json(folder / RECORD, AdapterRecord)
+    return read_record(folder / RECORD, AdapterRecord, FORMAT)
 
 
 def adapter_digest(folder: Path) -> str:

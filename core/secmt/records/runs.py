@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from secmt.common.files import read_json, read_json_lines
+from secmt.common.files import read_json_lines
 from secmt.common.paths import checked_name, runs_folder, store_folder
 from secmt.config.modes import Mode
-from secmt.config.plan import Plan, SystemId
+from secmt.config.plan import Plan, SystemId, label_models
 from secmt.config.protocol import Protocol
-from secmt.errors import InputError, SecmtError
+from secmt.errors import InputError
+from secmt.records.versions import read_record
 from secmt.units import Fault, Stop
 
 FORMAT = 1
@@ -108,12 +109,41 @@ class CorpusRecord(Struct, frozen=True):
     model_written: bool
 
 
+class PlanRecord(Struct, frozen=True, kw_only=True):
+    """The options that a run was given. Unlike a `Plan`, it opens whether or not they could be run today."""
+
+    corpus: str
+    models: tuple[str, ...]
+    modes: tuple[str, ...]
+    pairs: tuple[str, ...] = ()
+    protocols: tuple[str, ...]
+    overrides: dict[str, str] = {}
+    limit: int | None = None
+    steps: int | None = None
+    shots: int | None = None
+    seed: int = 0
+    glossary: str | None = None
+    adapter: str | None = None
+    endpoint: str | None = None
+    quantization: str = "auto"
+    trust_remote_code: bool = False
+    metrics: tuple[str, ...] = ()
+    name: str | None = None
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        return cls(**structs.asdict(plan))
+
+    def to_plan(self) -> Plan:
+        return Plan(**structs.asdict(self))
+
+
 class Manifest(Struct, kw_only=True):
     format: int = FORMAT
     name: str
     started: str
     """ISO 8601, UTC."""
-    plan: Plan
+    plan: PlanRecord
     corpus: CorpusRecord
     glossary: str | None = None
     adapter: str | None = None
@@ -136,7 +166,7 @@ class Manifest(Struct, kw_only=True):
         self, model: str | None, mode: str | None, protocol: str | None
     ) -> dict[SystemId, JobRecord]:
         """None matches any. A folder or file may be named by its path, as for the run, or by its label."""
-        labels = {name: label for label, name in self.plan.labelled_models().items()}
+        labels = {name: label for label, name in label_models(self.plan.models).items()}
         return {
             job.system: job
             for job in self.jobs
@@ -144,10 +174,6 @@ class Manifest(Struct, kw_only=True):
             and mode in (None, job.system.mode)
             and (protocol is None or job.system.protocol in (protocol, Path(protocol).stem))
         }
-
-
-class _Format(Struct):
-    format: int
 
 
 class Run:
@@ -178,9 +204,7 @@ class Run:
         return [cls(path.parent) for path in manifests]
 
     def manifest(self) -> Manifest:
-        if read_json(self.manifest_path, _Format).format > FORMAT:
-            raise SecmtError(f"{self.folder} was written by a later secmt.", "Upgrade secmt to open it.")
-        return read_json(self.manifest_path, Manifest)
+        return read_record(self.manifest_path, Manifest, FORMAT)
 
     def translations(self) -> list[Translation]:
         """Those of the jobs that are done."""

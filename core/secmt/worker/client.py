@@ -1,77 +1,80 @@
 """The parent's end of a worker process: send a request, read its events, cancel."""
 
-import os
-import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from threading import Thread
+from collections.abc import Generator, Mapping
+from contextlib import closing, suppress
+from itertools import count
+from queue import SimpleQueue
+from threading import Lock, Thread
 from typing import Self, TypeVar
 
 import msgspec
+import psutil
 
 from secmt.config.requests import Request
 from secmt.errors import InputError, SecmtError
 from secmt.events import Emit, Event, Failed, Outcome
+from secmt.settings import child_environment, read_settings
+from secmt.worker.messages import Call, Reply
 
 T = TypeVar("T")
-
 # -P keeps the user's folder off the import path.
 COMMAND = [sys.executable, "-P", "-m", "secmt.worker.server"]
-
-_decode_event = msgspec.json.Decoder(Event).decode
+_KILLED = -9
 
 
 class Worker:
-    """Serves one request at a time, and keeps its model loaded between translations."""
+    """Keeps its model loaded between translations. Any number of threads may send it requests."""
 
-    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
-        # A plain subprocess, since multiprocessing cannot spawn under Textual. Its own session keeps
-        # Ctrl-C away from it, and lets `close` end whatever it started.
+    def __init__(self, environment: Mapping[str, str] = {}) -> None:
+        # A plain subprocess, since multiprocessing cannot spawn under Textual. A session of its own
+        # (on Windows, a process group) keeps Ctrl-C away from it.
         self._process = subprocess.Popen(
             COMMAND,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("SECMT_DEBUG") else subprocess.PIPE,
-            env={**os.environ, **(environment or {})},
+            stderr=None if read_settings().debug else subprocess.PIPE,
+            env=child_environment(environment),
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        self._ids, self._writing = count(), Lock()
+        self._waiting: dict[int, SimpleQueue[Event]] = {}
         self._closed = False
+        self._death: Failed | None = None
         self._last_words: deque[bytes] = deque(maxlen=3)
         self._listener = Thread(
             target=self._last_words.extend, args=[self._process.stderr or ()], daemon=True
         )
         self._listener.start()
+        Thread(target=self._hand_out_events, daemon=True).start()
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def send(self, request: Request) -> Iterator[Event]:
-        """Yield the request's events; the last is always an `Outcome`."""
-        assert self._process.stdin and self._process.stdout
-        with suppress(BrokenPipeError):  # a dead worker is reported below
-            self._process.stdin.write(msgspec.json.encode(request) + b"\n")
-            self._process.stdin.flush()
-        for line in self._process.stdout:
-            if not line.endswith(b"\n"):
-                break
-            event = _decode_event(line)
-            yield event
-            if isinstance(event, Outcome):
-                return
-        yield self._death()
+    def send(self, request: Request) -> Generator[Event, None, None]:
+        """Yield the request's events; the last is always an `Outcome`. Leaving early cancels it."""
+        request_id, event = next(self._ids), None
+        events = self._waiting[request_id] = SimpleQueue()
+        try:
+            if self._death:
+                events.put(self._death)
+            self._write(Call(request_id, request))
+            while not isinstance(event, Outcome):
+                yield (event := events.get())
+        finally:
+            del self._waiting[request_id]
+            if not isinstance(event, Outcome):
+                self._write(Call(request_id, None))
 
     def ask(self, request: Request, outcome: type[T], emit: Emit) -> T:
         """Pass the request's events on, and return its outcome or raise its failure."""
-        try:
-            for event in self.send(request):
+        with closing(self.send(request)) as events:
+            for event in events:
                 emit(event)
-        except BaseException:  # Events left unread would be taken for the next request's.
-            self.close()
-            raise
         if isinstance(event, Failed):
             raise (InputError if event.bad_input else SecmtError)(event.message, event.hint)
         assert isinstance(event, outcome)
@@ -81,16 +84,43 @@ class Worker:
         """Stop at once, from any thread. Everything stored survives a kill, so there is nothing to save."""
         self._closed = True
         if self.alive:
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            with suppress(psutil.NoSuchProcess):
+                children = psutil.Process(self._process.pid).children(recursive=True)
+                self._process.kill()
+                for child in children:
+                    with suppress(psutil.NoSuchProcess):
+                        child.kill()
         self._process.wait()
 
-    def _death(self) -> Failed:
+    def _write(self, call: Call) -> None:
+        assert self._process.stdin
+        line = msgspec.json.encode(call) + b"\n"
+        with self._writing, suppress(OSError):  # A dead worker's end is reported as an event.
+            self._process.stdin.write(line)
+            self._process.stdin.flush()
+
+    def _hand_out_events(self) -> None:
+        assert self._process.stdout
+        decode = msgspec.json.Decoder(Reply).decode
+        try:
+            for line in self._process.stdout:
+                if not line.endswith(b"\n"):
+                    break
+                reply = decode(line)
+                if events := self._waiting.get(reply.id):
+                    events.put(reply.event)
+        except msgspec.DecodeError:  # Its callers would otherwise wait for ever.
+            self._process.kill()
+        self._death = self._cause_of_death()
+        for events in list(self._waiting.values()):
+            events.put(self._death)
+
+    def _cause_of_death(self) -> Failed:
         hint = "What was finished is stored: the same command goes on from there."
         code = self._process.wait()
         if self._closed:
             return Failed("Stopped.", hint)
-        if code == -signal.SIGKILL:
+        if code == _KILLED:
             return Failed("The worker process was killed, perhaps for want of memory.", hint)
         self._listener.join(timeout=1)
         said = b"".join(self._last_words).decode(errors="replace").strip()

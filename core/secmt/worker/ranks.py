@@ -2,18 +2,16 @@
 
 import os
 import socket
-from collections import Counter, deque
-from contextlib import ExitStack, closing
+from collections import Counter
+from contextlib import ExitStack
 from queue import SimpleQueue
 from threading import Thread
 
 from secmt.common.rank import Rank
 from secmt.config.plan import SystemId
 from secmt.config.requests import Share
-from secmt.events import Emit, Event, Failed, JobStarted, Log, ShareDone, Translated
+from secmt.events import Emit, Event, Failed, Log, ShareDone, Translated
 from secmt.services.study.inputs import Study
-from secmt.services.study.job import Job
-from secmt.settings import read_settings
 from secmt.worker.client import Worker
 
 
@@ -24,7 +22,7 @@ def spread(study: Study, labels: list[str], emit: Emit) -> Counter[SystemId]:
         return generated
     from secmt.backends.local.device import matching_gpus
 
-    gpus, asked = matching_gpus(), read_settings().processes or 0
+    gpus, asked = matching_gpus(), study.settings.processes or 0
     devices = gpus[: asked or None] if gpus else list(range(asked))
     if (size := len(devices)) < 2:
         return generated
@@ -52,16 +50,6 @@ def spread(study: Study, labels: list[str], emit: Emit) -> Counter[SystemId]:
             elif rank == 0:
                 emit(event)
     return generated
-
-
-def do_share(share: Share, emit: Emit) -> ShareDone:
-    study = Study(share.plan, emit, share.rank)
-    for label in share.models:
-        with closing(study.translator(label, emit)) as translator:
-            for system in (system for system in study.systems if system.model == label):
-                emit(JobStarted(system))
-                deque(Job(study, system, emit).fill_store(translator), maxlen=0)
-    return ShareDone()
 
 
 def _environments(devices: list[int]) -> list[dict[str, str]]:

@@ -1,85 +1,117 @@
-"""The child process that does the heavy work: requests in, events out, a JSON line each."""
+"""The child process that does the heavy work: requests in, events out."""
 
 import os
-from collections.abc import Iterator
+from functools import cached_property, partial
 from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import TYPE_CHECKING, assert_never
+from typing import TYPE_CHECKING, BinaryIO, assert_never
 
 import msgspec
 
 from secmt.backends.local.process import prepare_process
 from secmt.config.plan import Plan
 from secmt.config.requests import Publish, Request, Share, TranslateFile, TranslateTexts
-from secmt.errors import InputError, explain
+from secmt.errors import InputError, explain, show_tracebacks
 from secmt.events import Emit, Event, Failed, Outcome
+from secmt.settings import Settings, read_settings
+from secmt.worker.messages import Call, Reply
 
 if TYPE_CHECKING:
-    from secmt.services.translate import Desk
+    from secmt.services.translate import TranslationService
+
+
+class _Cancelled(BaseException):
+    """Unwinds a request's work. No `except Exception` may take it for a failed job."""
 
 
 class Server:
-    """Each kind of request imports only what it needs."""
+    def __init__(self, settings: Settings, replies: BinaryIO) -> None:
+        self._settings, self._replies, self._writing = settings, replies, Lock()
+        self._requests: SimpleQueue[tuple[int, Request]] = SimpleQueue()
+        self._wanted: set[int] = set()
 
-    def __init__(self, emit: Emit) -> None:
-        self._emit = emit
-        self._desk: Desk | None = None
+    def listen(self, calls: BinaryIO) -> None:
+        for line in calls:
+            try:
+                call = msgspec.json.decode(line, type=Call)
+            except Exception as error:
+                self._reply(
+                    msgspec.json.decode(line)[0], Failed(f"A bad request: {error}.", "", bad_input=True)
+                )
+                continue
+            if call.request is None:
+                self._wanted.discard(call.id)
+            else:
+                self._wanted.add(call.id)
+                self._requests.put((call.id, call.request))
+        os._exit(0)  # The pipe closes when the parent dies, however it dies. The work must not outlive it.
 
-    def serve(self, request: Request) -> Outcome:
+    def work(self) -> None:
+        while True:
+            self._answer(*self._requests.get())
+
+    def _answer(self, request_id: int, request: Request) -> None:
+        try:
+            if request_id in self._wanted:
+                self._reply(request_id, self._serve(request, partial(self._emit, request_id)))
+        except _Cancelled:
+            pass
+        except Exception as error:
+            failure = explain(error)
+            self._reply(request_id, Failed(failure.message, failure.hint, isinstance(failure, InputError)))
+        self._wanted.discard(request_id)
+
+    def _serve(self, request: Request, emit: Emit) -> Outcome:
+        """Each kind of request imports only what it needs."""
         match request:
             case Plan():
                 from secmt.services.study import run_study
+                from secmt.worker.ranks import spread
 
-                return run_study(request, self._emit)
+                return run_study(request, self._settings, emit, spread)
             case Share():
-                from secmt.worker.ranks import do_share
+                from secmt.services.study import do_share
 
-                return do_share(request, self._emit)
+                return do_share(request, self._settings, emit)
             case Publish():
                 from secmt.services.publish import publish
 
-                return publish(request, self._emit)
-            case TranslateTexts() | TranslateFile():
-                from secmt.services.translate import Desk
-
-                self._desk = desk = self._desk or Desk(self._emit)
-                return desk.texts(request) if isinstance(request, TranslateTexts) else desk.file(request)
+                return publish(request, emit)
+            case TranslateTexts():
+                return self._translation.texts(request, emit)
+            case TranslateFile():
+                return self._translation.file(request, emit)
             case _:
                 assert_never(request)
 
+    @cached_property
+    def _translation(self) -> "TranslationService":
+        from secmt.services.translate import TranslationService
 
-def _requests() -> Iterator[bytes]:
-    """The pipe closes when the parent dies, however it dies, and the work must not outlive it."""
-    lines: SimpleQueue[bytes] = SimpleQueue()
-    pipe = os.fdopen(os.dup(0), "rb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # A library that asks a question then gets no answer.
+        return TranslationService(self._settings)
 
-    def read() -> None:
-        for line in pipe:
-            lines.put(line)
-        os._exit(0)
+    def _emit(self, request_id: int, event: Event) -> None:
+        if request_id not in self._wanted:
+            raise _Cancelled
+        self._reply(request_id, event)
 
-    Thread(target=read, daemon=True).start()
-    return iter(lines.get, None)
+    def _reply(self, request_id: int, event: Event) -> None:
+        line = msgspec.json.encode(Reply(request_id, event)) + b"\n"
+        with self._writing:
+            self._replies.write(line)
+            self._replies.flush()
 
 
 def main() -> None:
     prepare_process()
-    events, lock = os.fdopen(os.dup(1), "wb"), Lock()
+    if (settings := read_settings()).debug:
+        show_tracebacks()
+    calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # A library that asks a question then gets no answer.
     os.dup2(2, 1)  # What libraries print must not mix with the events.
-
-    def emit(event: Event) -> None:
-        with lock:
-            events.write(msgspec.json.encode(event) + b"\n")
-            events.flush()
-
-    server = Server(emit)
-    for line in _requests():
-        try:
-            emit(server.serve(msgspec.json.decode(line, type=Request)))
-        except Exception as error:
-            failure = explain(error)
-            emit(Failed(failure.message, failure.hint, isinstance(failure, InputError)))
+    server = Server(settings, replies)
+    Thread(target=server.listen, args=[calls], daemon=True).start()
+    server.work()
 
 
 if __name__ == "__main__":

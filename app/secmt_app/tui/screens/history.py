@@ -96,7 +96,7 @@ def _description(manifest: Manifest) -> Text:
         for job in manifest.jobs
     ]
     return lines(
-        Text.assemble(("$ ", GREY), command_line(manifest.plan)),
+        Text.assemble(("$ ", GREY), command_line(manifest.plan.to_plan())),
         muted(f"{manifest.corpus.name}: {', '.join(map(arrow, manifest.pairs))}; {manifest.hardware}"),
         "",
         *jobs,

@@ -15,7 +15,7 @@ from textual.widgets import Input, Select
 from secmt.config.plan import NO_MODEL, Plan, SystemId
 from secmt.config.protocol import BUILT_IN, Protocol, load_protocol
 from secmt.errors import InputError, SecmtError
-from secmt.records.runs import Run
+from secmt.records.runs import PlanRecord, Run
 from secmt_app.commands.run import command_line
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Start
@@ -99,7 +99,7 @@ class ReviewStep(Step):
         usual = {key: " / ".join(f"{_setting(each, key):g}" for each in protocols) for key in SETTINGS}
         for key, text in (usual | {"limit": "all", "steps": "no cap", "glossary": "none"}).items():
             self._entry(key).placeholder = text
-        self._entry("name").placeholder = structs.replace(plan, name=None).run_name
+        self._entry("name").placeholder = structs.replace(PlanRecord.of(plan), name=None).run_name
         self.query_one("#protocol", Pane).say(_protocols(plan))
         self._show_work(plan)
         self._show_prompt(plan)
@@ -157,7 +157,7 @@ def _done(plan: Plan) -> set[SystemId]:
         manifest = Run.named(plan.run_name).manifest()
     except (SecmtError, OSError):
         return set()
-    same_plan = structs.replace(manifest.plan, name=None) == structs.replace(plan, name=None)
+    same_plan = structs.replace(manifest.plan, name=None) == structs.replace(PlanRecord.of(plan), name=None)
     return {job.system for job in manifest.jobs if job.status == "done" and same_plan}
 
 

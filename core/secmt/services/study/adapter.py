@@ -3,11 +3,10 @@
 import shutil
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from secmt.backends.base import identity
+from secmt.backends.base import Backend, TrainableBackend, identity
 from secmt.common.files import digest, remove_leftovers, write_json
 from secmt.config.plan import SystemId
 from secmt.config.protocol import Protocol
@@ -23,18 +22,20 @@ from secmt.records.adapters import (
     stored_adapter,
 )
 from secmt.records.runs import adapter_folder
+from secmt.records.versions import without_defaults
 from secmt.services.study.inputs import Study
 
-if TYPE_CHECKING:
-    from secmt.backends.local.backend import LocalBackend
 
-
-def trained_adapter(study: Study, job: SystemId, protocol: Protocol, translator: "LocalBackend") -> Adapter:
-    plan, mode, model = study.plan, study.plan.mode(job.mode), translator.record
-    course = make_training_set(
+def trained_adapter(study: Study, job: SystemId, protocol: Protocol, backend: Backend) -> Adapter:
+    if not isinstance(backend, TrainableBackend):
+        raise SecmtError(f"{job.model} cannot be trained here.", "Use a mode without an adapter.")
+    plan, mode, model = study.plan, study.plan.mode(job.mode), backend.record
+    training_set = make_training_set(
         study.corpus, list(study.tests), protocol, mode, study.glossary, plan.steps, plan.seed
     )
-    key = digest(identity(model), protocol.prompt, protocol.training, course)
+    key = digest(
+        identity(model), without_defaults(protocol.prompt), without_defaults(protocol.training), training_set
+    )
     folder = adapter_folder(key)
     if adapter := stored_adapter(key):
         return adapter
@@ -42,14 +43,14 @@ def trained_adapter(study: Study, job: SystemId, protocol: Protocol, translator:
     work = folder / "training"
     folder.mkdir(parents=True, exist_ok=True)
     # Another run may be training the same adapter; this one then waits and takes the result.
-    with FileLock(folder.parent / f".{key}.lock") if study.rank.index == 0 else nullcontext():
-        translator.wait_for_everyone()
+    with FileLock(folder.parent / f".{key}.lock") if study.rank.is_main else nullcontext():
+        backend.wait_for_everyone()
         if adapter := stored_adapter(key):
             return adapter
-        if study.rank.index == 0:
+        if study.rank.is_main:
             remove_leftovers(folder)
-        training = translator.train(course, protocol, work, job)
-        if study.rank.index == 0:
+        training = backend.train(training_set, protocol, work, job)
+        if study.rank.is_main:
             for name in (CONFIG, WEIGHTS):
                 (work / name).replace(folder / name)
             record = AdapterRecord(
@@ -69,7 +70,7 @@ def trained_adapter(study: Study, job: SystemId, protocol: Protocol, translator:
             )
             write_json(folder / RECORD, record)
             shutil.rmtree(work)
-        translator.wait_for_everyone()
+        backend.wait_for_everyone()
     if not (adapter := stored_adapter(key)):
         raise SecmtError(f"The adapter in {folder} does not read back.", "Check the disk, and run again.")
     return adapter

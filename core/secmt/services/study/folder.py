@@ -10,14 +10,14 @@ from itertools import chain, count
 from filelock import FileLock, Timeout
 from msgspec import structs
 
-from secmt.common.files import DamagedFileError, digest, remove_leftovers, write_json, write_json_lines
+from secmt.common.files import digest, remove_leftovers, write_json, write_json_lines
 from secmt.common.machine import machine
 from secmt.config.plan import SystemId
 from secmt.corpus.jsonl import write_corpus
 from secmt.corpus.segment import Corpus
-from secmt.errors import InputError
+from secmt.errors import InputError, SecmtError, explain
 from secmt.events import Emit, Log
-from secmt.records.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, Run, Translation
+from secmt.records.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, PlanRecord, Run, Translation
 from secmt.services.study.inputs import Study
 
 _LIBRARIES = ("secmt", "torch", "transformers", "peft", "bitsandbytes", "accelerate", "sacrebleu", "scipy")
@@ -40,14 +40,20 @@ def locked(run: Run) -> Iterator[None]:
 
 
 class RunWriter:
-    """A repeated run starts from the results that it has, and a failure never replaces one."""
+    """A repeated run starts from the results that it has, and a failure never replaces one.
+
+    A folder that holds other work, or that cannot be read, is set aside and never written over.
+    """
 
     def __init__(self, run: Run, study: Study, models: dict[str, ModelRecord], emit: Emit) -> None:
         self._run, self._manifest = run, _new_manifest(run, study, models)
         self._jobs = {job.system: job for job in self._manifest.jobs}
         self._rows: dict[SystemId, list[Translation]] = {system: [] for system in self._jobs}
-        with suppress(FileNotFoundError, DamagedFileError):
-            self._take_over(run.manifest(), emit)
+        if run.manifest_path.exists() or run.translations_path.exists():
+            try:
+                self._take_over(run.manifest(), emit)
+            except (FileNotFoundError, SecmtError) as error:
+                self._set_aside(emit, f" {explain(error).message}")
         remove_leftovers(run.folder)
         write_corpus(study.corpus, run.corpus_path)
         if study.glossary:
@@ -55,27 +61,33 @@ class RunWriter:
         self._write_manifest()
 
     def add(self, record: JobRecord, translations: list[Translation]) -> None:
-        if record.status == "done" or self._jobs[record.system].status != "done":
-            self._jobs[record.system], self._rows[record.system] = record, translations
-            write_json_lines(self._run.translations_path, chain.from_iterable(self._rows.values()))
-            self._write_manifest()
+        if self._jobs[record.system].status == "done" and translations in ([], self._rows[record.system]):
+            return
+        self._jobs[record.system], self._rows[record.system] = record, translations
+        write_json_lines(self._run.translations_path, chain.from_iterable(self._rows.values()))
+        self._write_manifest()
 
     def _write_manifest(self) -> None:
         self._manifest.jobs = list(self._jobs.values())
         write_json(self._run.manifest_path, self._manifest)
 
     def _take_over(self, old: Manifest, emit: Emit) -> None:
-        folder, done = self._run.folder, {job.system: job for job in old.jobs if job.status == "done"}
-        if done and not _same_work(old, self._manifest):
-            names = (folder.with_name(f"{folder.name}.{number}") for number in count(1))
-            kept = folder.rename(next(name for name in names if not name.exists()))
-            emit(Log(f"The earlier results of run {folder.name} are kept as {kept.name}."))
-        elif done:
-            self._manifest.models = old.models | self._manifest.models
-            for row in self._run.translations():
-                if row.system in done and row.system in self._jobs:
-                    self._jobs[row.system] = done[row.system]
-                    self._rows[row.system].append(row)
+        done = {job.system: job for job in old.jobs if job.status == "done"}
+        rows = self._run.translations()
+        if (done or rows) and not _same_work(old, self._manifest):
+            return self._set_aside(emit)
+        self._manifest.models = old.models | self._manifest.models if done else self._manifest.models
+        for row in rows:
+            if row.system in done and row.system in self._jobs:
+                self._jobs[row.system] = done[row.system]
+                self._rows[row.system].append(row)
+        return None
+
+    def _set_aside(self, emit: Emit, cause: str = "") -> None:
+        folder = self._run.folder
+        names = (folder.with_name(f"{folder.name}.{number}") for number in count(1))
+        kept = folder.rename(next(name for name in names if not name.exists()))
+        emit(Log(f"The earlier results of run {folder.name} are kept as {kept.name}.{cause}"))
 
 
 def corpus_record(corpus: Corpus) -> CorpusRecord:
@@ -91,7 +103,7 @@ def _new_manifest(run: Run, study: Study, models: dict[str, ModelRecord]) -> Man
     return Manifest(
         name=run.folder.name,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
-        plan=plan,
+        plan=PlanRecord.of(plan),
         corpus=corpus_record(study.corpus),
         glossary=digest(study.glossary) if study.glossary else None,
         adapter=study.adapter.digest if study.adapter else None,

@@ -1,20 +1,21 @@
 """Everything that makes up a system: read back from a run, or put together from options."""
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
+from secmt.common.directions import in_corpus_codes
 from secmt.common.files import read_json
 from secmt.common.languages import Pair
 from secmt.config.modes import Mode
-from secmt.config.plan import Plan, SystemId
+from secmt.config.plan import NO_MODEL, Plan, SystemId
 from secmt.config.protocol import Protocol
 from secmt.config.requests import SystemChoice
 from secmt.corpus.catalog import load_corpus
-from secmt.corpus.directions import in_corpus_codes
 from secmt.corpus.jsonl import read_corpus
-from secmt.corpus.segment import Corpus
+from secmt.corpus.segment import Corpus, covering
 from secmt.errors import InputError, SecmtError
 from secmt.events import Emit
 from secmt.models.adapters import fetch_adapter
+from secmt.pipeline.direction import Direction
 from secmt.prompts.glossary import Glossary, read_glossary
 from secmt.records.adapters import Adapter, stored_adapter
 from secmt.records.runs import ModelRecord, Run
@@ -30,9 +31,21 @@ class Recipe(Struct, frozen=True, kw_only=True):
     corpus: Corpus | None
     glossary: Glossary | None
     adapter: Adapter | None
-    model: str | None
+    model: str
     revision: str | None = None
     scored_model: ModelRecord | None = None
+
+    def direction(self, pair: Pair) -> Direction:
+        corpus = self.corpus
+        if corpus is None:
+            return Direction(pair, [], self.glossary, self.plan.seed)
+        pair = in_corpus_codes(pair, corpus.languages)
+        if not covering(corpus.segments, pair):
+            raise InputError(
+                f"The corpus has no {pair} segments.", f"Its languages are {', '.join(corpus.languages)}."
+            )
+        # Examples come from where they did when it was scored; an exact match may be anywhere.
+        return Direction(pair, corpus.train, self.glossary, self.plan.seed, memory=corpus.segments)
 
 
 def read_recipe(choice: SystemChoice, pair: Pair, emit: Emit) -> Recipe:
@@ -62,8 +75,10 @@ def _from_run(run: Run, choice: SystemChoice, pair: Pair) -> Recipe:
     return Recipe(
         system=job.system,
         # A stored file never switches remote code on: the user asks for that each time.
-        plan=structs.replace(
-            manifest.plan,
+        plan=Plan(
+            modes=(),
+            seed=manifest.plan.seed,
+            endpoint=manifest.plan.endpoint,
             quantization="nf4" if model and model.quantization == "nf4" else "none",
             trust_remote_code=choice.trust_remote_code,
         ),
@@ -72,7 +87,7 @@ def _from_run(run: Run, choice: SystemChoice, pair: Pair) -> Recipe:
         corpus=corpus,
         glossary=read_json(run.glossary_path, Glossary) if manifest.glossary else None,
         adapter=adapter,
-        model=model.source if model else None,
+        model=model.source if model else NO_MODEL,
         revision=model.revision if model and model.kind == "hub" else None,
         scored_model=model,
     )
@@ -108,5 +123,5 @@ def _from_options(choice: SystemChoice, emit: Emit) -> Recipe:
         corpus=load_corpus(choice.corpus, emit) if choice.corpus else None,
         glossary=read_glossary(choice.glossary) if choice.glossary else None,
         adapter=adapter,
-        model=model if mode.model else None,
+        model=model,
     )

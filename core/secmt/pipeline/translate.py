@@ -1,0 +1,136 @@
+"""From units to checked drafts. Runs, files, the API and the TUI all come this way."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec import structs
+
+from secmt.corpus.clean import normalise
+from secmt.formats.placeholders import has_words
+from secmt.pipeline.direction import Task
+from secmt.pipeline.parts import Split, split_long_text
+from secmt.pipeline.plurals import plural_form, plural_questions
+from secmt.pipeline.systems import System
+from secmt.units import Draft, Fault, Unit
+
+AMBIGUOUS = Fault("the memory has several translations")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+
+
+def translate(tasks: Sequence[Task], system: System) -> list[Draft]:
+    """A draft for each task. Whatever the memory cannot answer goes to the system in one batch."""
+    batch = _Batch()
+    for task in tasks:
+        batch.add(task)
+    if batch.questions:
+        batch.answer(system.translate(list(batch.questions)))
+    return [batch.draft(task) for task in tasks]
+
+
+class _Batch:
+    """Each distinct unit is answered at once, taken apart, or left as a question for the system."""
+
+    def __init__(self) -> None:
+        self.questions: dict[Task, None] = {}
+        self._drafts: dict[Task, Draft] = {}
+        self._splits: dict[Task, Split] = {}
+
+    def add(self, task: Task) -> None:
+        direction, unit = task = _essentials(task)
+        if task in self._drafts or task in self._splits or task in self.questions:
+            return
+        parts = []
+        if unit.plural:
+            parts = plural_questions(unit)
+        elif match := _exact_match(task):
+            self._drafts[task] = _checked(task, match)
+        elif not has_words(unit.source):  # No model can improve on "%s: %s".
+            self._drafts[task] = Draft(unit.source)
+        elif split := split_long_text(unit):
+            self._splits[task], parts = split, split.parts
+        else:
+            self.questions[task] = None
+        for part in parts:
+            self.add(Task(direction, part))
+
+    def answer(self, drafts: Sequence[Draft]) -> None:
+        for task, draft in zip(self.questions, drafts, strict=True):
+            self._drafts[task] = _checked(task, _without_stray_controls(draft, task.unit.source))
+
+    def draft(self, task: Task) -> Draft:
+        essentials = _essentials(task)
+        if essentials not in self._drafts:
+            self._drafts[essentials] = _checked(essentials, self._put_together(essentials))
+        return _spaced_like(task.unit.source, self._drafts[essentials])
+
+    def _put_together(self, task: Task) -> Draft:
+        direction, unit = task
+        if unit.plural:
+            return plural_form(unit, *(self.draft(Task(direction, part)) for part in plural_questions(unit)))
+        split = self._splits[task]
+        parts = [self.draft(Task(direction, part)) for part in split.parts]
+        # A part with no translation keeps its source, so that the others are not lost with it.
+        texts = [draft.text or part.source for draft, part in zip(parts, split.parts, strict=True)]
+        return Draft(
+            split.join(texts) if any(part.text for part in parts) else "",
+            from_memory=all(part.from_memory for part in parts),
+            faults=_one_of_each_kind(fault for part in parts for fault in part.faults),
+            raw="\n".join(part.raw for part in parts),
+            stop=max((part.stop for part in parts), key=lambda stop: stop in ("length", "too-long")),
+        )
+
+
+def _essentials(task: Task) -> Task:
+    """What decides a translation, with the source spelled as a memory holds it, so that exact matches hit."""
+    unit = task.unit
+    essentials = Unit(
+        normalise(unit.source),
+        context=unit.context,
+        notes=unit.notes,
+        max_length=unit.max_length,
+        syntax=unit.syntax,
+        plural=unit.plural if unit.plural and unit.plural.example is not None else None,
+    )
+    return Task(task.direction, essentials)
+
+
+def _exact_match(task: Task) -> Draft | None:
+    memory, source = task.direction.memory, task.unit.source
+    if not any(map(str.isalpha, source)) or not (target := memory.exact(source)):
+        return None
+    faults = (AMBIGUOUS,) if memory.translation_count(source) > 1 else ()
+    return Draft(target, from_memory=True, faults=faults, raw=target, stop="memory")
+
+
+def _checked(task: Task, draft: Draft) -> Draft:
+    if draft.faults and not draft.text:  # They say why there is nothing.
+        return draft
+    found = task.direction.checker.faults(task.unit, draft.text)
+    return structs.replace(draft, faults=_one_of_each_kind([*draft.faults, *found]))
+
+
+def _one_of_each_kind(faults: Iterable[Fault]) -> tuple[Fault, ...]:
+    by_kind: dict[str, Fault] = {}
+    for fault in faults:
+        if fault.kind not in by_kind or (fault.breaking and not by_kind[fault.kind].breaking):
+            by_kind[fault.kind] = fault
+    return tuple(by_kind.values())
+
+
+def _without_stray_controls(draft: Draft, source: str) -> Draft:
+    """They would spoil a file: gettext ends a string at a null, and so does C."""
+    text = _CONTROL.sub(lambda found: found[0] if found[0] in source else "", draft.text)
+    return structs.replace(draft, text=text.strip())
+
+
+def _spaced_like(source: str, draft: Draft) -> Draft:
+    """With the source's line ends, and the white space around it."""
+    core, text = source.strip(), draft.text.strip()
+    if not core:
+        return Draft(source)
+    if not text:
+        return draft
+    if "\r\n" in core:
+        text = re.sub(r"\r?\n", "\r\n", text)
+    before, _, after = source.partition(core)
+    return structs.replace(draft, text=before + text + after)
