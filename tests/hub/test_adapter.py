@@ -18,17 +18,18 @@ from secmt.config.protocol import load_protocol
 from secmt.config.requests import Publish
 from secmt.corpus.jsonl import read_corpus
 from secmt.corpus.memory import Memory
-from secmt.events import Draft, ignore
-from secmt.formats import translate_texts
+from secmt.events import ignore
 from secmt.prompts.answer import read_answer
 from secmt.records.adapters import WEIGHTS
 from secmt.records.runs import Run
 from secmt.scoring.results import read_results
 from secmt.services.publish import adapter
 from secmt.services.study import run_study
+from secmt.settings import read_settings
 from secmt_data import DATA
 from tests.hub.fixtures import stand_in_hub
 from tests.hub.standin import WRITE_TOKEN, Repo
+from tests.pipeline.scripted import Scripted, translated
 
 BASE, REPO = "maker/tiny", "tester/adapter"
 QLORA = ("--protocol", "corrected", "--mode", "qlora")
@@ -45,7 +46,7 @@ def model_repo(folder, licence="apache-2.0", **more_files):
 
 
 def study(**options):
-    assert not run_study(Plan(**SMALL | options), ignore).failures
+    assert not run_study(Plan(**SMALL | options), read_settings(), ignore).failures
     return Run.named(options["name"])
 
 
@@ -146,8 +147,8 @@ def test_translate_with_a_published_adapter_agrees_with_the_snippet(
         "translate", tmp_path / "in.txt", "--pair", "en-ru", "--adapter", REPO, "--out", tmp_path / "out.txt"
     )
     # A file gets no control characters, and a tiny model writes some.
-    answers = [Draft(snippet["translate"](line, "English", "Russian")) for line in lines]
-    expected = [draft.text for draft in translate_texts(lines, lambda texts: answers)]
+    answers = {line: snippet["translate"](line, "English", "Russian") for line in lines}
+    expected = [draft.text for draft in translated(lines, Scripted(answers))]
     assert (tmp_path / "out.txt").read_bytes().decode() == "\n\n".join(expected)
 
 

@@ -11,8 +11,19 @@ from pathlib import Path
 import pytest
 
 import secmt
+from secmt.config.plan import Plan
 from tests.study.command import secmt as command
 
+EVERY_MODE = (
+    "zero-shot",
+    "one-shot",
+    "two-shot",
+    "three-shot",
+    "qlora",
+    "retrieval",
+    "qlora-retrieval",
+    "memory",
+)
 REPEAT = (
     "run --corpus acme --model model --protocol house.toml --mode memory --mode retrieval --mode qlora "
     "--pair en-es --limit 3 --steps 2 --glossary terms.csv --name first"
@@ -73,6 +84,10 @@ def test_the_run_and_its_published_adapter_translate_alike():
     with secmt.Translator("en-es", adapter="published", corpus="acme", glossary="terms.csv") as published:
         (from_adapter,) = published.translate(["Lock the screen."])
     assert from_run.text == from_adapter.text != ""
+
+
+def test_a_command_with_no_name_finds_the_run_that_it_made():
+    assert Plan(corpus="acme", models=("smol",), modes=EVERY_MODE, seed=3).run_name == "acme-smol-722503"
 
 
 def test_the_adapter_can_still_be_published():

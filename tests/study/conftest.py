@@ -4,6 +4,8 @@ from secmt.config.plan import Plan
 from secmt.events import JobFinished
 from secmt.records.runs import Run
 from secmt.services.study import run_study
+from secmt.settings import read_settings
+from secmt.worker.ranks import spread
 from tests.hub.fixtures import hub  # noqa: F401
 
 
@@ -23,7 +25,7 @@ def study(tiny_model, small_corpus, monkeypatch):
             "name": "run",
         }
         events = []
-        finished = run_study(Plan(**usual | options), events.append)
+        finished = run_study(Plan(**usual | options), read_settings(), events.append, spread)
         result = Run.named(finished.run)
         result.generated = sum(event.generated for event in events if isinstance(event, JobFinished))
         result.events, result.failures = events, finished.failures

@@ -66,23 +66,26 @@ def test_each_draw_of_examples_extends_the_shorter_one(sample):
 
 @pytest.mark.parametrize("protocol", [CORRECTED, THESIS])
 def test_training_sees_no_test_segment_and_no_answer_in_its_prompt(sample, protocol):
-    course = make_training_set(
+    training_set = make_training_set(
         sample, [EN_RU, Pair("es", "en")], protocol, modes()["qlora-retrieval"], None, None, 0
     )
     held_out = {text for segment in sample.test for text in segment.texts.values()}
-    held_out |= {lesson.target for lesson in course.validation}
-    seen = "\n".join(lesson.prompt.text + lesson.target for lesson in course.training)
+    held_out |= {example.target for example in training_set.validation}
+    seen = "\n".join(example.prompt.text + example.target for example in training_set.training)
     assert not [text for text in held_out if text in seen]
-    for lesson in course.training:
-        assert similarities(lesson.target, [lesson.prompt.messages[1]["content"]]).max() < 90
+    for example in training_set.training:
+        assert similarities(example.target, [example.prompt.messages[1]["content"]]).max() < 90
 
 
 def test_the_thesis_cuts_training_sentences_to_sixty_words_and_corrected_does_not(sample):
     long = structs.replace(sample.train[0], texts={"en": "word " * 70 + "end", "ru": "слово " * 70 + "конец"})
     corpus = structs.replace(sample, segments=[long, *(s for s in sample.segments if s.id != long.id)])
     for protocol, words in ((THESIS, 60), (CORRECTED, 71)):
-        course = make_training_set(corpus, [EN_RU], protocol, modes()["qlora"], None, None, 0)
-        assert max(len(lesson.target.split()) for lesson in course.training + course.validation) == words
+        training_set = make_training_set(corpus, [EN_RU], protocol, modes()["qlora"], None, None, 0)
+        assert (
+            max(len(example.target.split()) for example in training_set.training + training_set.validation)
+            == words
+        )
 
 
 @pytest.mark.parametrize(

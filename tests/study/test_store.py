@@ -1,12 +1,15 @@
 import shutil
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
 from secmt.backends.base import Output
+from secmt.common.files import digest
 from secmt.pipeline.cache import OutputLog, Stored
 from secmt.records.runs import Run
+from secmt.records.versions import read_record, without_defaults
 from tests import tiny
 
 
@@ -86,6 +89,34 @@ def test_a_damaged_file_is_made_again(study, artifacts, pattern, damage):
     path.write_bytes(content[:half] + (b"" if damage == "torn" else b"\xff\x00" + content[half + 2 :]))
     again = study(modes=("qlora",))
     assert (again.failures, again.translations()) == ([], before)
+
+
+@pytest.mark.parametrize("fault", ['"format": 99', '"format": 1, "jobs": 3', "not JSON"])
+def test_a_run_folder_that_cannot_be_read_is_kept(study, fault):
+    run = study(modes=("memory",))
+    rows = run.translations_path.read_bytes()
+    run.manifest_path.write_text("{" + fault + "}")
+    assert len(study(modes=("memory",), limit=1).translations()) == 1
+    assert Run.named("run.1").translations_path.read_bytes() == rows
+
+
+def test_a_later_setting_changes_no_key_until_it_is_used():
+    earlier = msgspec.defstruct("Table", [("rank", int)])
+    later = msgspec.defstruct("Table", [("rank", int), ("rescale", bool, False)])
+    assert (
+        digest(without_defaults(later(8))) == digest(earlier(8)) != digest(without_defaults(later(8, True)))
+    )
+
+
+def test_a_record_is_migrated_from_its_version_on(tmp_path):
+    schema = msgspec.defstruct("Record", [("format", int), ("seeds", list[int])])
+    migrations = {
+        1: lambda fields: fields.update(seed=fields.pop("s")),
+        2: lambda fields: fields.update(seeds=[fields["seed"]]),
+    }
+    for stored in ('{"format": 1, "s": 7}', '{"format": 2, "seed": 7}', '{"format": 3, "seeds": [7]}'):
+        (tmp_path / "record.json").write_text(stored)
+        assert read_record(tmp_path / "record.json", schema, 3, migrations) == schema(3, [7])
 
 
 def test_only_the_chosen_adapter_is_left_after_training(study, artifacts):

@@ -135,7 +135,7 @@ def test_review_counts_what_is_done_and_shows_prompts_and_protocol(script):
 
     async def story(user):
         await user.sees("to train on")
-        user.state.plan = manifest.plan
+        user.state.plan = manifest.plan.to_plan()
         await user.app.run_action("go('review')")
         await user.sees("3 jobs in 2 directions; 2 done already", "The key has expired.")
         await user.press("n", then=("Prompt: mistral three-shot", "[assistant]"))

@@ -4,6 +4,7 @@ from textual.worker import WorkerFailed
 
 from secmt.config.requests import Publish, SystemChoice, TranslateTexts
 from secmt.events import Draft, Failed, Progress, Published, TextsTranslated
+from secmt.units import Fault
 from secmt_app.tui.screens import publish
 from tests.tui.driving import drive
 from tests.tui.fixed import AWKWARD, stored_run
@@ -19,7 +20,7 @@ def test_one_worker_translates_with_the_chosen_system_until_it_is_unloaded(scrip
 
     async def story(user):
         await user.press("5", then="the best in this direction")
-        script.say(TextsTranslated("mistral three-shot", [Draft(AWKWARD, review="cut off")]))
+        script.say(TextsTranslated("mistral three-shot", [Draft(AWKWARD, faults=(Fault("cut off"),))]))
         await user.press(*"q1", "enter", then=(AWKWARD, "by mistral three-shot", "Check it: cut off"))
         await user.press("up", "enter", "down", "enter", then="es→en")
         await user.press("up", "enter", "down", "enter", then="mistral zero-shot")

@@ -22,7 +22,7 @@ Share = Annotated[float, Meta(ge=0, lt=1)]
 class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A table that allows no unknown key.
 
-    Users' files, runs and adapters store protocols, so a new setting needs a default: the behaviour before it.
+    Files, runs and adapters store protocols, so a new setting needs a default: the behaviour before it.
     """
 
 

@@ -5,13 +5,9 @@ from pathlib import Path
 from secmt.errors import InputError
 from secmt.formats.decoding import check_file
 from secmt.formats.document import Document
-from secmt.formats.drafts import Translate, translate_texts
-from secmt.formats.file import translate_file
 from secmt.formats.plain import PlainDocument
 from secmt.formats.po.document import MoDocument, PoDocument
 from secmt.formats.xliff.document import XliffDocument
-
-__all__ = ["DOCUMENTS", "Translate", "open_document", "translate_file", "translate_texts"]
 
 _KINDS: tuple[type[Document], ...] = (PoDocument, MoDocument, XliffDocument, PlainDocument)
 DOCUMENTS = {extension: kind for kind in _KINDS for extension in kind.extensions}

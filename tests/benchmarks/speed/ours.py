@@ -11,7 +11,7 @@ from secmt.backends import open_backend
 from secmt.config.plan import Plan, SystemId
 from secmt.config.protocol import load_protocol
 from secmt.events import Progress, ignore
-from secmt.pipeline.cache import recall_or_generate
+from secmt.pipeline.cache import lasting_folder, recall_or_generate
 from secmt.records.adapters import Adapter
 from secmt.settings import read_settings
 from tests.benchmarks.speed.held import held_to
@@ -41,7 +41,9 @@ def time_generation(label, backend, name, items, overrides=None, adapter=None):
     os.environ["SECMT_ARTIFACTS"] += "/fresh"
     started = clock()
     with held_to({item.query.prompt.text: item.reference for item in items}):
-        entries = list(recall_or_generate(backend, [item.query for item in items], protocol, adapter))
+        entries = list(
+            recall_or_generate(backend, [item.query for item in items], protocol, adapter, lasting_folder())
+        )
     report(label, name, items, clock() - started)
     assert all(entry.output.new_tokens == items[index].new_tokens for index, entry, _ in entries)
 

@@ -99,7 +99,7 @@ class ReviewStep(Step):
         usual = {key: " / ".join(f"{_setting(each, key):g}" for each in protocols) for key in SETTINGS}
         for key, text in (usual | {"limit": "all", "steps": "no cap", "glossary": "none"}).items():
             self._entry(key).placeholder = text
-        self._entry("name").placeholder = structs.replace(PlanRecord.of(plan), name=None).run_name
+        self._entry("name").placeholder = structs.replace(plan, name=None).run_name
         self.query_one("#protocol", Pane).say(_protocols(plan))
         self._show_work(plan)
         self._show_prompt(plan)

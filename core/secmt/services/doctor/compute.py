@@ -1,7 +1,6 @@
 """The GPU, its driver, memory and 4-bit arithmetic."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import msgspec
 
 from secmt.common.machine import Machine
 from secmt.services.doctor.finding import Finding, gibibytes
+from secmt.settings import child_environment
 
 SELF_TEST = [sys.executable, "-P", "-m", "secmt.backends.local.selftest"]
 SECONDS_FOR_SELF_TEST = 300
@@ -92,7 +92,7 @@ def _four_bits(test: SelfTest) -> Finding:
 
 
 def _self_test() -> SelfTest:
-    offline = os.environ | {"HF_HUB_OFFLINE": "1"}  # bitsandbytes may ask the Hub for a kernel as it loads
+    offline = child_environment({"HF_HUB_OFFLINE": "1"})  # bitsandbytes may ask the Hub for a kernel
     try:
         ended = subprocess.run(
             SELF_TEST,

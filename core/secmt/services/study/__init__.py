@@ -22,7 +22,7 @@ ShareOut = Callable[[Study, list[str], Emit], Counter[SystemId]]
 """Has other processes fill the store for these models, and counts what they generated."""
 
 
-def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut) -> RunFinished:
+def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut | None = None) -> RunFinished:
     study, run = Study(plan, settings, emit), Run.named(plan.run_name)
     if plan.metrics:
         from secmt.scoring.extra import ExtraMetric
@@ -43,7 +43,7 @@ def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut) -
         for system in study.systems:
             if system.model in unusable:
                 fail(system, unusable[system.model])
-        generated = share_out(study, list(backends), emit)
+        generated = share_out(study, list(backends), emit) if share_out else Counter()
 
         for system in [system for system in study.systems if system.model not in unusable]:
             if system.model in unusable:

@@ -57,7 +57,7 @@ class TranslationService:
     ) -> dict[Pair, list[Draft]]:
         """Directions that have the same system share its batches."""
         ready = {pair: self._prepare(choice, pair, emit) for pair in units}
-        drafts = {}
+        drafts: dict[Pair, list[Draft]] = {}
         for name, recipe in {recipe.system: recipe for recipe, _ in ready.values()}.items():
             pairs = [pair for pair in units if ready[pair][0].system == name]
             tasks = [Task(ready[pair][1], unit) for pair in pairs for unit in units[pair]]
