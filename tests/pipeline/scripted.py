@@ -18,7 +18,7 @@ class Scripted:
 
     def translate(self, tasks):
         self.calls.append([task.unit.source for task in tasks])
-        answers = [self.answers.get(source, f"Я {source}") for source in self.calls[-1]]
+        answers = [self.answers.get(source, f"Я {source.strip()}") for source in self.calls[-1]]
         return [answer if isinstance(answer, Draft) else Draft(answer) for answer in answers]
 
 
