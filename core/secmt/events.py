@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from secmt.config.plan import SystemId
+from secmt.units import Draft as Draft
 
 
 class _Event(Struct, frozen=True, tag=True):
@@ -73,15 +74,6 @@ class RunFinished(_Event, frozen=True):
     failures: list[JobFailed]
 
 
-class Draft(Struct, frozen=True):
-    """A translation for the user."""
-
-    text: str
-    from_memory: bool = False
-    review: str = ""
-    """Why a person must check it; empty if nothing is known to be wrong."""
-
-
 class TextsTranslated(_Event, frozen=True):
     system: str
     drafts: list[Draft]
@@ -96,12 +88,33 @@ class Tally(Struct, frozen=True):
     for_review: dict[str, int]
     review_lines: dict[int, str] = {}
     """For plain text, which has no place for a mark: the reason, by line number."""
+    out_of_date: int = 0
+    """Of the first two, those that replace a translation of an earlier source."""
+    unreviewed: int = 0
+    """Drafts that were there already, and were left."""
+    locked: int = 0
 
 
 class FileTranslated(_Event, frozen=True):
     system: str
     out: str
     tally: Tally
+
+
+class WrittenFile(Struct, frozen=True):
+    out: str
+    tally: Tally
+
+
+class FilesTranslated(_Event, frozen=True):
+    files: list[WrittenFile]
+    system: str = ""
+    notes: list[str] = []
+    refused: list[str] = []
+    """Why each file that was left as it is could not be translated."""
+    review_list: str | None = None
+    text: bytes | None = None
+    """The translation of standard input, if there was no `out`."""
 
 
 class Published(_Event, frozen=True):

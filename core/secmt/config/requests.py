@@ -40,6 +40,16 @@ class TranslateFile(Struct, frozen=True, tag=True):
     """Keep outputs in the store until the file is written."""
 
 
+class TranslateFiles(Struct, frozen=True, tag=True):
+    system: SystemChoice
+    pairs: list[str]
+    paths: list[str]
+    out: str | None = None
+    force: bool = False
+    text: bytes | None = None
+    """Standard input, in place of `paths`. Nothing of it is kept in the store."""
+
+
 class Publish(Struct, frozen=True, kw_only=True, tag=True):
     kind: Literal["adapter", "dataset"]
     name: str
