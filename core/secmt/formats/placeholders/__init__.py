@@ -1,0 +1,65 @@
+"""The parts of a text that are not prose, and that a translation must keep as they are."""
+
+import re
+from collections.abc import Sequence
+
+from secmt.formats.placeholders.literals import ADDRESS, find_literals
+from secmt.formats.placeholders.markup import find_code, find_tags
+from secmt.formats.placeholders.old import PLACEHOLDERS_DIFFER as PLACEHOLDERS_DIFFER
+from secmt.formats.placeholders.old import damage as damage
+from secmt.formats.placeholders.old import fits_format as fits_format
+from secmt.formats.placeholders.old import same_tags as same_tags
+from secmt.formats.placeholders.variables import ICU_CHOICE, find_guessed, placeholder_pattern
+
+Span = tuple[int, int]
+
+_NUMERIC = re.compile(r"^%[^A-Za-z]*(?:\(\w+\))?[hlzjt]*[diu]$|PRI[diu]|(?i:count|num)|\bL?n\b")
+_ICU_COUNT = re.compile(r"(?<![&\w])#(?!\w)")
+
+
+def protected_spans(text: str, syntax: Sequence[str] = ()) -> list[Span]:
+    """Where placeholders, tags, code, addresses, paths and options are: in order, and never overlapping."""
+    found = [*_placeholders(text, syntax), *find_tags(text), *find_code(text), *find_literals(text)]
+    spans: list[Span] = []
+    for start, end in sorted(match.span() for match in found):
+        if spans and start < spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def prose(text: str, syntax: Sequence[str] = ()) -> str:
+    """The text with a space in place of each protected span."""
+    return _without(text, protected_spans(text, syntax))
+
+
+def has_words(text: str) -> bool:
+    """Whether there is anything to translate."""
+    found = [*placeholder_pattern(text).finditer(text), *find_tags(text), *ADDRESS.finditer(text)]
+    rest = _without(text, sorted(match.span() for match in found))
+    return any(map(str.isalpha, rest)) or bool(ICU_CHOICE.search(text))
+
+
+def count_placeholder(text: str) -> str | None:
+    """The placeholder that holds a plural message's number, if only one can."""
+    found = [match[0] for match in _placeholders(text, ("icu",)) if match[0] != "%%"]
+    only = [each for each in found if each == "#"] or [each for each in found if holds_count(each)] or found
+    return only[0] if len(only) == 1 else None
+
+
+def holds_count(placeholder: str) -> bool:
+    return bool(_NUMERIC.search(placeholder))
+
+
+def _placeholders(text: str, syntax: Sequence[str]) -> list[re.Match[str]]:
+    found = [*placeholder_pattern(text, syntax).finditer(text), *find_guessed(text)]
+    return [*found, *_ICU_COUNT.finditer(text)] if "icu" in syntax else found
+
+
+def _without(text: str, spans: Sequence[Span]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        parts.append(text[position:start])
+        position = max(position, end)
+    return " ".join([*parts, text[position:]])

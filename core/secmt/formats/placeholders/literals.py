@@ -1,0 +1,42 @@
+"""Names that a reader will type or look up: addresses, paths, options, versions and identifiers."""
+
+import re
+
+_ADDRESS = (
+    r"(?:\b[a-z][a-z0-9+]{1,9}://|\bwww\.|\bmailto:)"
+    r"[^\s<>\"'`«»“”„‘’\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]+(?<![.,;:!?)\]}…*])"
+    r"|(?<![\w.+-])\w[\w.+-]*@[\w-]+(?:\.[\w-]+)+"
+)
+ADDRESS = re.compile(_ADDRESS, re.ASCII)
+
+_STARTS = r"(?<![^\s(\[{\"'`“„«‘‚「=|,>])"
+_EXTENSIONS = (
+    "conf|cfg|ini|toml|ya?ml|json|xml|html?|txt|md|log|csv|pdf|png|jpe?g|svg|zip|gz|tar|deb|rpm|exe|dll|so"
+    "|sh|py|js|ts|css|pem|crt|key|pub|pot?|db|sql|service|desktop|list|lock|pid|com|org|net|io"
+)
+_KINDS = {
+    "address": _ADDRESS,
+    "path": (
+        rf"{_STARTS}(?:(?:~|\.\.?)/|/(?=[\w.-]+/[\w.]|(?:etc|usr|var|tmp|dev|proc|sys|bin|opt|home)\b))"
+        r"[\w.+/-]*[\w/]|\b[A-Z]:\\[\w.\\-]*\w"
+        rf"|(?<![\w.%$-])\w[\w-]+(?:\.[\w-]+)*\.(?:{_EXTENSIONS})\b"
+    ),
+    # Not the dashes of "a key--any key".
+    "option": rf"(?<![\w-])--[a-zA-Z][a-zA-Z0-9]*(?:[-_][a-zA-Z0-9]+)*|{_STARTS}-[A-Za-z](?![\w-])",
+    "identifier": (
+        r"(?<![\w.%$-])(?:[A-Z]{2,}(?:-\d+)+\b|0x[0-9A-Fa-f]+\b"  # CVE-2031-12345, 0x1F
+        r"|v?\d+\.\d+(?:\.(?:\d+|x\b))+(?:/\d+)?"  # 2.14.x, 192.0.2.0/24
+        r"|[0-9a-f]{4}(?::[0-9a-f]{0,4}){2,7}\b"  # 2001:db8::1
+        r"|[A-Za-z]\w+\(\)|[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+)"
+    ),
+}
+_LITERAL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()), re.ASCII)
+_MAY_HOLD_ONE = re.compile(r"[-/_@\\]|[.:]\w|0x|\(\)")
+_ACCELERATED_WORD = re.compile(r"[A-Z][a-z]*_[a-z]+")
+
+
+def find_literals(text: str) -> list[re.Match[str]]:
+    """Each match's `lastgroup` is its kind: address, path, option or identifier."""
+    if not _MAY_HOLD_ONE.search(text):
+        return []
+    return [match for match in _LITERAL.finditer(text) if not _ACCELERATED_WORD.fullmatch(match[0])]
