@@ -53,9 +53,9 @@ def write_inputs(folder, units):
 
 def step(path, units):
     from secmt.common.languages import Pair
-    from secmt.events import Draft
-    from secmt.formats import translate_file
     from secmt.prompts.glossary import read_glossary
+    from secmt.services.project import translate_file
+    from secmt.units import Draft
 
     if path.is_dir():
         write_inputs(path, units)
@@ -63,7 +63,8 @@ def step(path, units):
         find = read_glossary(path).finder(Pair("en", "ru"))
         print(sum(len(find(line)) for line in path.with_name("empty.txt").read_text().splitlines()), "terms")
     else:
-        translate_file(path, None, Pair("en", "ru"), lambda texts: [Draft(text.upper()) for text in texts])
+        pair = Pair("en", "ru")
+        translate_file(path, None, pair, lambda units: {pair: [Draft(u.source.upper()) for u in units[pair]]})
 
 
 def main():

@@ -9,8 +9,6 @@ from secmt.common.language_tags import agree, declared_language, named_language
 from secmt.common.languages import Pair
 from secmt.errors import InputError
 
-SAVE_AS_UTF8 = "Save it as UTF-8, or correct the encoding that it declares."
-
 
 class Edit(NamedTuple):
     start: int

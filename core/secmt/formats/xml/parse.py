@@ -25,11 +25,7 @@ def line_of(element: Element) -> int:
 
 
 def elements(
-    path: Path,
-    roots: tuple[str, ...],
-    names: tuple[str, ...],
-    encoding: str | None,
-    hint: str = ENCODING_HINT,
+    path: Path, roots: tuple[str, ...], names: tuple[str, ...], encoding: str | None
 ) -> Iterator[Element]:
     """Each element of these names as soon as it is whole. The root's name must be one of `roots`."""
     checked = False
@@ -56,10 +52,9 @@ def elements(
                 yield element
             _check(path, parser.root.getroottree(), roots)
         except LookupError:
-            raise InputError(f"{encoding!r} is not the name of an encoding.", hint) from None
+            raise InputError(f"{encoding!r} is not the name of an encoding.", ENCODING_HINT) from None
         except etree.XMLSyntaxError as error:
-            if "encod" not in error.msg.lower():
-                hint = "Repair it there, or export it again."
+            hint = ENCODING_HINT if "encod" in error.msg.lower() else "Repair it there, or export it again."
             raise InputError(
                 f"{path} is not well-formed XML: {' '.join(error.msg.split())}.", hint
             ) from error
