@@ -115,7 +115,7 @@ def made_up_run(
     manifest = Manifest(
         name=folder.name,
         started="2025-01-01T12:00:00+00:00",
-        plan=Plan(),
+        plan=Plan(corpus=corpus.name),
         corpus=corpus_record(corpus),
         pairs=pairs,
         protocols={name: load_protocol(name) for name in BUILT_IN if name in used} | (protocols or {}),

@@ -1,13 +1,15 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from msgspec import structs
 
-from secmt.report import write_report
-from secmt.scoring.extra import ExtraMetric
+from secmt.scoring.added import AddedMetric
+from secmt.scoring.outputs import Outputs
 from secmt.scoring.results import read_results
-from secmt.scoring.sheet import Sheet
+from secmt.services.report import write_report
 from secmt_app.cli import main
+from secmt_app.tui.scoreboard import ranked
 from tests.report.made_up import made_up_run, system
 
 SCRIPT = """
@@ -52,7 +54,7 @@ def run(tmp_path):
 
 
 def scores(folder, rows):
-    added = ExtraMetric(folder).score([Sheet(rows)])
+    added = AddedMetric(folder).score([Outputs(rows)])
     return {score.pair: score.score for score in added.scores}, " ".join(added.notes)
 
 
@@ -83,6 +85,16 @@ def test_a_metric_that_takes_a_tokeniser_is_given_one_that_keeps_cyrillic(run, t
         for row in run.translations()
     ]
     assert scores(folder, rows)[0] == {"en-ru": 0.5, "ru-en": 0.5, "all": 0.5}
+
+
+def test_a_metric_that_counts_errors_ranks_the_fewest_first_whatever_its_name(tmp_path):
+    run = made_up_run(tmp_path / "run", {"smol zero-shot": 0.6, "smol one-shot": 0.1}, segments=4)
+    script = Path(metric_folder(tmp_path)) / "recall.py"
+    script.write_text(script.read_text().replace("recall=sum", "recall=1 - sum"))
+    write_report(run, [str(script.parent)])
+    results = read_results(run.folder)
+    assert results.scale("recall").lower_is_better
+    assert [each.mode for each in ranked(results, "recall", "all")] == ["one-shot", "zero-shot"]
 
 
 def test_a_metric_may_want_lists_of_references(run, tmp_path):

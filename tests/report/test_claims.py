@@ -1,8 +1,7 @@
 import pytest
 
-from secmt.scoring.claims import ClaimChecker
-from secmt.scoring.published import thesis_models
-from secmt.scoring.sheet import Sheet
+from secmt.scoring.scored_run import ScoredRun
+from secmt.thesis.claims import ClaimChecker
 from tests.report.made_up import THESIS_MODES, made_up_run
 
 RISING = (0.8, 0.6, 0.4, 0.2, 0.65)
@@ -10,16 +9,13 @@ FALLING = (0.15, 0.35, 0.55, 0.8, 0)
 EASE = {"es-en": -0.25, "en-es": -0.15, "es-ru": 0.3}
 
 
-def findings(folder, systems, metric="chrF++", change=None, **options):
-    run = made_up_run(folder, systems, **options)
-    manifest, rows = run.manifest(), run.translations()
-    jobs = {job.system: job for job in manifest.jobs}
+def findings(folder, systems, protocol="corrected", change=None, **options):
+    scored = ScoredRun(
+        made_up_run(folder, {f"{protocol} {name}": x for name, x in systems.items()}, **options)
+    )
     if change:
-        change(manifest.jobs)
-    sheets = [Sheet([row for row in rows if row.system == system]) for system in jobs]
-    return {
-        claim.number: claim for claim in ClaimChecker(sheets, jobs, metric, thesis_models(manifest)).claims()
-    }
+        change(scored.manifest.jobs)
+    return {claim.number: claim for claim in ClaimChecker(scored, protocol).claims()}
 
 
 def grid(shares, better="mistral", worse="llama2"):
@@ -68,7 +64,7 @@ def test_a_conclusion_fails_where_the_run_disagrees(disagreeing, number):
 
 
 def test_equal_systems_leave_conclusions_undecided(tmp_path):
-    found = findings(tmp_path, dict.fromkeys(grid(RISING), 0.3), "BLEU-S")
+    found = findings(tmp_path, dict.fromkeys(grid(RISING), 0.3), "thesis")
     assert {found[number].finding for number in (1, 2, 3, 4, 5, 6)} == {"undecided"}
 
 

@@ -13,7 +13,7 @@ from scipy import stats
 
 from secmt.config.protocol import load_protocol
 from secmt.corpus.segment import Corpus, Segment
-from secmt.scoring import headline, metrics, ter
+from secmt.scoring import formulas, headline, metrics, ter
 from secmt.scoring.scored_run import ScoredRun
 from tests.report.made_up import made_up_run, system
 
@@ -69,27 +69,25 @@ def test_chinese_is_scored_as_the_sacrebleu_command_scores_it(tmp_path):
     ("language", "text"), [("ja", "設定を保存して再起動します"), ("th", "บันทึกการตั้งค่าแล้วเริ่มใหม่")]
 )
 def test_a_script_without_spaces_is_not_one_word(language, text):
-    assert 30 < metrics.bleu(metrics.bleu_counts([text[:-1]], [text], language)[0]) < 100
+    assert 30 < formulas.bleu(formulas.bleu_counts([text[:-1]], [text], language)[0]) < 100
 
 
 @given(st.lists(st.tuples(texts, texts), min_size=1, max_size=4))
 def test_odd_texts_score_as_in_sacrebleu(rows):
     outputs, references = map(list, zip(*rows, strict=True))
-    for name, scorer in {
-        "BLEU": sacrebleu.BLEU(),
-        "chrF++": sacrebleu.CHRF(word_order=2),
-        "TER": sacrebleu.TER(),
-    }.items():
-        counts = metrics.COUNTERS[name](outputs, references, "en").sum(axis=0)
-        assert metrics.formula(name)(counts) == pytest.approx(
-            scorer.corpus_score(outputs, [references]).score
-        )
+    for count, formula, scorer in (
+        (formulas.bleu_counts, formulas.bleu, sacrebleu.BLEU()),
+        (formulas.chrf_counts, formulas.chrf, sacrebleu.CHRF(word_order=2)),
+        (formulas.ter_counts, formulas.ter, sacrebleu.TER()),
+    ):
+        score = formula(count(outputs, references, "en").sum(axis=0))
+        assert score == pytest.approx(scorer.corpus_score(outputs, [references]).score)
 
 
 @given(texts, texts)
 def test_sentence_bleu_is_unsmoothed_and_each_order_stands_alone(output, reference):
     expected = sacrebleu.BLEU(smooth_method="none").corpus_score([output], [[reference]])
-    scores = metrics.sentence_bleu(metrics.bleu_counts([output], [reference], "en")[0])
+    scores = formulas.sentence_bleu(formulas.bleu_counts([output], [reference], "en")[0])
     assert scores["BLEU-S"] == pytest.approx(expected.score / 100)
     for order, precision in enumerate(expected.precisions, 1):
         assert scores[f"BLEU-{order}"] == pytest.approx(expected.bp * precision / 100)
@@ -125,8 +123,8 @@ def test_ter_of_ten_thousand_words():
 
 def test_sentence_means_have_students_interval(tmp_path):
     scored = ScoredRun(made_up_run(tmp_path, {"thesis smol zero-shot": 0.3}))
-    [sheet] = scored.sheets.values()
-    values, score = sheet.sentence_scores("BLEU-S"), scored.results.score(sheet.system, "BLEU-S")
+    [outputs] = scored.outputs.values()
+    values, score = outputs.sentence_scores(metrics.BLEU_S), scored.results.score(outputs.system, "BLEU-S")
     assert (score.low, score.high) == pytest.approx(
         stats.t.interval(0.95, 39, np.mean(values), stats.sem(values))
     )

@@ -10,8 +10,9 @@ from markdown_it import MarkdownIt
 from msgspec import structs
 from playwright.sync_api import expect, sync_playwright
 
-from secmt.report import latex, markdown, side_by_side, write_report
+from secmt.report import latex, markdown, side_by_side
 from secmt.report.spreadsheets import to_csv
+from secmt.services.report import write_report
 from tests.report.made_up import made_up_run
 
 MARKUP = "</script><b id=bold>x</b> <!-- {{ 7*7 }} | **a** [b](c) $x$ \\emph{y} &amp; 100%"

@@ -8,8 +8,9 @@ from msgspec import structs
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
 from secmt.records.runs import JobRecord
-from secmt.report import write_report
 from secmt.scoring.results import read_results
+from secmt.services.report import write_report
+from secmt.thesis import grid as grid_plan
 from secmt_app.cli import main
 from tests.report.made_up import change_manifest, full_grid, made_up_run, sample, system
 
@@ -68,6 +69,22 @@ def test_published_figures_stand_beside_both_protocols(grid):
     assert table[2]["all"].startswith(str(read_results(grid).score(system("mistral three-shot"), "BLEU-S")))
     tests = [row for path in grid.folder.glob("tables/*u-tests*.csv") for row in rows(grid, path)]
     assert len([row for row in tests if row["Published U"] != "–"]) == 25
+
+
+def test_nothing_of_the_thesis_is_in_the_report_on_another_corpus(tmp_path):
+    run = made_up_run(tmp_path, {"mistral zero-shot": 0.5, "mistral qlora": 0.3}, segments=3)
+    write_report(run)
+    results = read_results(run)
+    assert (results.claims, results.published) == ([], [])
+    for name in ("report.html", "report.md", *(name for name in results.files if "tables/" in name)):
+        assert not re.search(r"(?i)thesis|published|(table|figure)[- ]\d", name + text(run, name))
+    assert results.scores_frame().to_csv(index=False) == text(run, "scores.csv")
+
+    change_manifest(
+        run, lambda manifest: setattr(manifest, "plan", structs.replace(grid_plan(), corpus="sample"))
+    )
+    write_report(run)
+    assert len(read_results(run).claims) == 8
 
 
 def test_faults_terms_and_match_bands_are_counted(tmp_path):

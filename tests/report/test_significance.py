@@ -7,18 +7,20 @@ from scipy import stats
 
 from secmt.config.plan import SystemId
 from secmt.config.protocol import Evaluation, load_protocol
-from secmt.scoring.metrics import mean
-from secmt.scoring.published import counterparts, published_tests
-from secmt.scoring.resampling import holm, paired_differences
+from secmt.records.results import Comparison
+from secmt.scoring.formulas import mean
+from secmt.scoring.metrics import BLEU_S
+from secmt.scoring.resampling import paired_tests, with_holms_correction
 from secmt.scoring.scored_run import ScoredRun
-from secmt.scoring.significance import table_cells, u_tests
+from secmt.thesis.published import counterparts, published_rows
+from secmt.thesis.u_tests import table_cells, thesis_tests, u_tests
 from tests.report.made_up import made_up_run, system
 
 
 def test_the_25_published_u_values_are_rebuilt_from_the_score_tables():
     scores = counterparts({"mistral": "mistral", "llama2": "llama2"})
-    assert len(published_tests()) == 25
-    for published in published_tests():
+    assert len(published_rows("u_tests")) == 25
+    for published in published_rows("u_tests"):
         sides = [
             SystemId("published", published.model_a, published.mode_a),
             SystemId("published", published.model_b, published.mode_b),
@@ -35,7 +37,8 @@ def test_the_25_published_u_values_are_rebuilt_from_the_score_tables():
 def test_identical_systems_get_a_p_of_one(tmp_path, protocol, output):
     systems = {f"{protocol} smol one-shot": 0, f"{protocol} smol two-shot": 0}
     run = made_up_run(tmp_path, systems, edit=lambda row: structs.replace(row, translation=output(row)))
-    tests = [test for test in ScoredRun(run).results.comparisons if test.b]
+    scored = ScoredRun(run)
+    tests = [test for test in (*scored.results.comparisons, *thesis_tests(scored)) if test.b]
     assert tests
     assert {(test.p, test.corrected_p) for test in tests} == {(1, 1)}
 
@@ -46,12 +49,16 @@ def test_p_is_that_of_trying_every_swap():
         for seed, lift in ((1, 0.15), (2, 0))
     )
     gaps = [abs(np.dot(signs, a[:, 0] - b[:, 0])) / 9 for signs in product((1, -1), repeat=9)]
-    [found] = paired_differences([a, b], "BLEU-S").values()
-    assert found.value == pytest.approx(mean(a.sum(axis=0)) - mean(b.sum(axis=0)))
+    [found] = paired_tests({"a": a, "b": b}, BLEU_S, "all")
+    assert found.difference == pytest.approx(mean(a.sum(axis=0)) - mean(b.sum(axis=0)))
     assert found.p == pytest.approx(np.mean(np.array(gaps) >= gaps[0] - 1e-12), abs=0.015)
 
 
 def test_holms_correction():
+    def holm(p_values):
+        tests = [Comparison("a", "b", "all", "TER", "paired-resampling", 0, p, p) for p in p_values]
+        return [test.corrected_p for test in with_holms_correction(tests)]
+
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([0.6, 0.7]) == [1, 1]
 
@@ -74,11 +81,9 @@ def test_a_segments_directions_are_resampled_together(tmp_path):
 
 def test_the_thesiss_tests_are_scipys_on_sentence_bleu(tmp_path):
     scored = ScoredRun(made_up_run(tmp_path, {"thesis smol zero-shot": 0.4, "thesis smol one-shot": 0.3}))
-    zero, one = (sheet.sentence_scores("BLEU-S") for sheet in scored.sheets.values())
+    zero, one = (each.sentence_scores(BLEU_S) for each in scored.outputs.values())
     found = {
-        t.test: (t.statistic, t.p)
-        for t in scored.results.comparisons
-        if (t.a.mode, t.pair) == ("one-shot", "all")
+        t.test: (t.statistic, t.p) for t in thesis_tests(scored) if (t.a.mode, t.pair) == ("one-shot", "all")
     }
     assert found["normality"] == pytest.approx(tuple(stats.normaltest(one)))
     assert found["mann-whitney-sentences"] == pytest.approx(tuple(stats.mannwhitneyu(one, zero)))

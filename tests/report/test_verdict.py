@@ -7,14 +7,16 @@ from msgspec import structs
 
 from secmt.config.protocol import load_protocol
 from secmt.errors import InputError
-from secmt.scoring.resampling import paired_differences
+from secmt.scoring import score
+from secmt.scoring.metrics import CHRF
+from secmt.scoring.resampling import paired_tests
 from secmt.scoring.scored_run import ScoredRun
 from tests.report.made_up import THESIS_MODES, made_up_run, system
 
 
 @pytest.fixture
 def results(tmp_path):
-    return lambda systems, **options: ScoredRun(made_up_run(tmp_path, systems, **options)).results
+    return lambda systems, **options: score(made_up_run(tmp_path, systems, **options))
 
 
 def test_a_clear_winner_has_its_lead_and_interval(results):
@@ -92,13 +94,13 @@ def test_the_best_system_depends_on_the_direction_and_prefers_a_verdicts_protoco
 def test_ten_equally_good_systems_rarely_give_a_false_winner(tmp_path):
     """Each simulated run deals every segment's ten outputs out afresh, so no system is better."""
     systems = {f"{model} {mode}": 0.35 for model in "ab" for mode in THESIS_MODES}
-    sheets = ScoredRun(made_up_run(tmp_path, systems, segments=40, pairs=("en-ru", "es-ru"))).sheets
-    counts = np.array([sheet.segment_counts("chrF++") for sheet in sheets.values()])
+    outputs = ScoredRun(made_up_run(tmp_path, systems, segments=40, pairs=("en-ru", "es-ru"))).outputs
+    counts = np.array([each.by_segment(CHRF) for each in outputs.values()])
     random, runs, with_any_difference = np.random.default_rng(0), 100, 0
     for _ in range(runs):
         deal = random.random((10, 40, 1)).argsort(axis=0)
-        leads = paired_differences(list(np.take_along_axis(counts, deal, axis=0)), "chrF++")
-        with_any_difference += any(lead.significant for lead in leads.values())
+        leads = paired_tests(dict(enumerate(np.take_along_axis(counts, deal, axis=0))), CHRF, "all")
+        with_any_difference += any(lead.significant for lead in leads)
     # A winner needs nine significant leads, and "cannot be told from" a shorter list needs one.
     assert with_any_difference / runs <= 0.05
 
@@ -109,5 +111,6 @@ def test_reading_results_and_a_jobs_headline_import_nothing_heavy():
         return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
     assert not imported("secmt.scoring.results") & {"numpy", "pandas", "scipy", "sacrebleu", "matplotlib"}
-    assert not imported("secmt.scoring.sheet") & {"pandas", "scipy", "matplotlib"}
-    assert not imported("secmt.report") & {"torch", "evaluate", "pandas"}
+    assert not imported("secmt.scoring.metrics") & {"pandas", "scipy", "matplotlib"}
+    assert not imported("secmt.services.report") & {"torch", "evaluate"}
+    assert not imported("secmt.thesis") & {"numpy", "pandas"}

@@ -6,8 +6,9 @@ from secmt.config.plan import Plan, SystemId
 from secmt.config.presets import Preset
 from secmt.corpus.jsonl import write_corpus
 from secmt.corpus.segment import Corpus, Segment
+from secmt.records import results
 from secmt.records.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, Run, Translation
-from secmt.scoring import results
+from secmt.scoring.results import inputs_digest
 
 AWKWARD = "[INST] Añada [bold]ключ[/] a [sic] b [/INST]"
 TEXTS = [
@@ -67,7 +68,7 @@ def stored_run(name="study", status="done"):
     rows = [_translation(system, pair, each) for system in done for pair in PAIRS for each in CORPUS.test]
     write_json_lines(run.translations_path, rows)
     if status == "done":
-        write_json(results.results_path(run), _results(run))
+        write_json(run.folder / "results.json", _results(run))
     return run
 
 
@@ -106,11 +107,13 @@ def _results(run):
 
     scales = {"chrF++": 1, "TER": 1.5, "BLEU-S": 0.005}
     return results.Results(
-        inputs=results.inputs_digest(run),
+        inputs=inputs_digest(run),
         verdict=results.Verdict(
             kind="tie", headline="Three-shot ties with qlora.", details=["It is cheaper."]
         ),
-        entries=[results.Entry(system=each, metric="chrF++", in_verdict=True, seconds=1) for each in SYSTEMS],
+        entries=[
+            results.RankedSystem(system=each, metric="chrF++", in_verdict=True, seconds=1) for each in SYSTEMS
+        ],
         pairs=PAIRS,
         scores=[
             score

@@ -10,8 +10,9 @@ from secmt_app.commands import Commands
 if TYPE_CHECKING:
     from rich.table import Table
 
+    from secmt.config.plan import SystemId
+    from secmt.records.results import Results
     from secmt.records.runs import Run
-    from secmt.scoring.results import Results
 
 
 def register(commands: Commands) -> None:
@@ -36,7 +37,7 @@ def execute(options: argparse.Namespace) -> int:
     from secmt_app.progress import ProgressDisplay
 
     run = Run.open(options.run)
-    from secmt.report import write_report
+    from secmt.services.report import write_report
 
     with ProgressDisplay() as show:
         write_report(run, options.metric, show)
@@ -68,7 +69,8 @@ def _tables(results: Results, protocol: str) -> list[Table]:
     from rich import box
     from rich.table import Column, Table
 
-    from secmt.scoring.results import COPY, format_seconds, system_names
+    from secmt.records.results import COPY, system_names
+    from secmt.scoring.wording import format_seconds
 
     entries = [entry for entry in results.entries if entry.system.protocol == protocol]
     metric, names = entries[0].metric, system_names(entry.system for entry in entries) | {COPY: str(COPY)}
@@ -79,29 +81,23 @@ def _tables(results: Results, protocol: str) -> list[Table]:
 
     def table(title: str, columns: list[str]) -> Table:
         numbers = (Column(name, justify="right", overflow="fold") for name in columns)
+        names = Column(title, overflow="fold")
         return Table(
-            Column(title, overflow="fold"),
-            *numbers,
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            pad_edge=False,
-            collapse_padding=True,
+            names, *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
         )
 
-    overall = table(f"Protocol {protocol}", [metric, "95% interval", *others, "time"])
-    # Eight directions fit a terminal's width.
-    groups = [results.pairs[start : start + 8] for start in range(0, len(results.pairs), 8)]
-    by_direction = [
-        (table(f"{metric} by direction", pairs), pairs) for pairs in groups if len(results.pairs) > 1
-    ]
-    for system, name in names.items():
-        score, style = results.score(system, metric), "dim" if system == COPY else None
-        cells = [str(results.score(system, other) or "") for other in others]
-        overall.add_row(
-            name, str(score), score.interval if score else "", *cells, times.get(system), style=style
+    def add_row(table: Table, system: SystemId, *cells: object) -> None:
+        table.add_row(
+            names[system], *(str(cell or "") for cell in cells), style="dim" if system == COPY else None
         )
-        for directions, pairs in by_direction:
-            directions.add_row(
-                name, *(str(results.score(system, metric, pair)) for pair in pairs), style=style
-            )
-    return [overall, *(directions for directions, _ in by_direction)]
+
+    tables = [table(f"Protocol {protocol}", [metric, "95% interval", *others, "time"])]
+    for system in names:
+        score, rest = results.score(system, metric), [results.score(system, other) for other in others]
+        add_row(tables[0], system, score, score and score.interval, *rest, times.get(system))
+    for start in range(0, len(results.pairs), 8) if len(results.pairs) > 1 else ():
+        pairs = results.pairs[start : start + 8]  # Eight directions fit a terminal's width.
+        tables.append(table(f"{metric} by direction", pairs))
+        for system in names:
+            add_row(tables[-1], system, *(results.score(system, metric, pair) for pair in pairs))
+    return tables

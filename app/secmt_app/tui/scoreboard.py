@@ -5,7 +5,8 @@ from collections.abc import Callable
 from rich.text import Text
 
 from secmt.config.plan import SystemId
-from secmt.scoring.results import ALL, ALPHA, PUBLISHED, Results, Score, format_score, system_names
+from secmt.records.results import ALL, COPY, PUBLISHED, Results, Score, format_score, system_names
+from secmt.scoring.wording import format_p
 from secmt_app.tui.style import BLUE, GREEN, GREY, arrow, counted, lines, muted, system_name
 from secmt_app.tui.widgets.table import Row
 
@@ -24,12 +25,7 @@ def ranked(results: Results, metric: str, pair: str | None) -> list[SystemId]:
     systems = [entry.system for entry in results.entries]
     if pair is None:
         return sorted(systems, key=lambda system: system_name(system, systems))
-
-    def rank(system: SystemId) -> float:
-        score = results.score(system, metric, pair)
-        return float("inf") if score is None else score.score * (1 if metric == "TER" else -1)
-
-    return sorted(systems, key=rank)
+    return list(dict.fromkeys([*results.ranked(metric, pair), *systems]))
 
 
 def rows(
@@ -95,7 +91,7 @@ def _overall_only(score: Score) -> str:
 
 
 def about(results: Results, system: SystemId, metric: str, pair: str) -> Text:
-    """One cell in full, with the thesis's figure beside ours."""
+    """One cell in full, with a published figure beside ours."""
     score = results.score(system, metric, pair)
     figures = {metric: score}
     shared = metric if results.published_score(system, metric, pair) else "BLEU-S"
@@ -108,30 +104,21 @@ def about(results: Results, system: SystemId, metric: str, pair: str) -> Text:
     ]
     if score is None:
         return lines(muted(f"This protocol has no {metric}."), *parts)
-    copy = next((each for each in results.copy_scores if (each.metric, each.pair) == (metric, pair)), None)
+    copy = results.score(COPY, metric, pair)
     copying = [muted(f"Copying the source: {copy}")] if copy else []
     return lines(*parts, muted(f"95% interval, {counted(score.n, 'sentence')}"), *copying)
 
 
 def significance(results: Results, system: SystemId, metric: str, pair: str) -> tuple[str, list[Row]]:
     """A title, and the system's tests: those for this cell, or else the nearest that were made."""
-    own = [test for test in results.comparisons if test.b and system in (test.a, test.b)]
+    own = results.tests_of(system)
     if not own:
         return "No other system to test against", []
     nearest = min(own, key=lambda t: (t.pair != pair, t.pair != ALL, t.metric != metric, "cells" in t.test))
-    systems = [test.a for test in own]  # one protocol, so the names can leave it out
-    enough = results.verdict.kind != "too-few"
     found: list[Row] = []
     for test in own:
         if test.b and (test.pair, test.metric, test.test) == (nearest.pair, nearest.metric, nearest.test):
-            other, sign = (test.b, 1) if test.a == system else (test.a, -1)
-            gap = None if test.difference is None else sign * test.difference
-            found.append(
-                (
-                    system_name(other, systems),
-                    "" if gap is None else f"{'-' if gap < 0 else '+'}{format_score(test.metric, abs(gap))}",
-                    "<0.001" if test.corrected_p < 0.001 else f"{test.corrected_p:.3f}",
-                    Text("yes", GREEN) if test.corrected_p < ALPHA and enough else muted("unclear"),
-                )
-            )
+            gap, p = format_score(test.metric, test.gap, signed=True), format_p(test.corrected_p)
+            real = Text("yes", GREEN) if test.significant else muted("unclear")
+            found.append((system_name(test.b, [system]), gap, p.replace(" ", ""), real))
     return f"{nearest.metric}, {arrow(nearest.pair)}: {nearest.test.replace('-', ' ')}", found

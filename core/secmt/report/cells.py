@@ -1,12 +1,13 @@
 """Systems grouped for tables, and the cells that several tables share."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from pandas import DataFrame
+
 from secmt.config.plan import SystemId
-from secmt.report.document import Cell
-from secmt.scoring.results import PUBLISHED, Results, Score, format_score, shared_metric, system_names
-from secmt.scoring.verdict import listed
+from secmt.records.results import Results, format_score, shared_metric, system_names
+from secmt.report.document import Cell, Row, Table
+from secmt.scoring.wording import listed
 
 MISSING = "–"
 
@@ -24,10 +25,13 @@ class Group(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"protocol{'s' * (len(self.protocols) > 1)} {listed(self.protocols)}"
+        return f"{'protocols' if len(self.protocols) > 1 else 'protocol'} {listed(self.protocols)}"
 
-    def file(self, name: str) -> str:
-        return " ".join([name, *self.protocols])
+    def table(
+        self, name: str, title: str, header: list[str], rows: list[Row], note: str = "", text_columns: int = 1
+    ) -> Table:
+        name = " ".join([name, *self.protocols])
+        return Table(name, f"{title}, {self.label}", header, rows, note, text_columns)
 
 
 def groups(results: Results) -> list[Group]:
@@ -39,46 +43,23 @@ def groups(results: Results) -> list[Group]:
     ]
 
 
-def with_interval(score: Score | None) -> Cell:
-    """A mean and its half-width, as the thesis prints them."""
-    if score is None or score.half_width is None:
-        return Cell(str(score or MISSING))
-    published = score.system.protocol == PUBLISHED
-    return Cell(
-        str(score),
-        f"± {score.half_width:.2f}" if published else f"± {format_score(score.metric, score.half_width)}",
-    )
-
-
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def signed(metric: str, value: float) -> str:
-    return "+" * (value > 0) + format_score(metric, value)
-
-
 def percent(share: float) -> str:
     return "0%" if not share else f"{share:.1%}"
 
 
-def heat_rows(
-    names: Sequence[str], values: Sequence[Sequence[float]], show: Callable[[float], str]
-) -> list[list[Cell | str]]:
+def muted(*texts: str) -> Row:
+    return [Cell(text, style="muted") for text in texts]
+
+
+def heat_rows(scores: DataFrame, metric: str) -> list[Row]:
     """Shaded by value, with each column's highest in bold."""
-    highest = [max(column) for column in zip(*values, strict=True)]
-    low, high = min(map(min, values)), max(highest)
-    return [
-        [
-            name,
-            *(
-                Cell(
-                    show(value),
-                    style="best" * (value == best > low and len(names) > 1),
-                    shade=(value - low) / (high - low or 1),
-                )
-                for value, best in zip(row, highest, strict=True)
-            ),
-        ]
-        for name, row in zip(names, values, strict=True)
-    ]
+    low, high = scores.to_numpy().min(), scores.to_numpy().max()
+    shades = (scores - low) / (high - low or 1)
+    is_best = (scores == scores.max()) & (scores > low) & (len(scores) > 1)
+    rows: list[Row] = []
+    for name in scores.index:
+        cells = zip(scores.loc[name], is_best.loc[name], shades.loc[name], strict=True)
+        rows.append(
+            [name, *(Cell(format_score(metric, x), "", "best" if top else "", y) for x, top, y in cells)]
+        )
+    return rows

@@ -1,45 +1,42 @@
 """Where each system goes wrong."""
 
-from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from secmt.config.plan import SystemId
 from secmt.prompts.glossary import contains_term
 from secmt.records.runs import Translation
-from secmt.report.cells import MISSING, Group, groups, heat_rows, percent
-from secmt.report.document import Cell, Section, Table
+from secmt.report.cells import MISSING, Group, groups, heat_rows, muted, percent
+from secmt.report.document import Cell, Row, Section, Table
 from secmt.report.privacy import without_paths
-from secmt.scoring.faults import FAULTS
-from secmt.scoring.metrics import count_words
-from secmt.scoring.results import format_score
+from secmt.scoring.formulas import count_words
+from secmt.scoring.outputs import target_language
 from secmt.scoring.scored_run import ScoredRun
-from secmt.scoring.sheet import target_language
 
 MOST_PUBLISHERS = 8
 LENGTH_STARTS = (0, 10, 20, 40)
 MATCH_STARTS = (0, 50, 70, 85)
+USUAL_FAULTS = ("empty", "cut off", "copy of the source", "wrong script")
+"""These have a column even where no output has them."""
 
 Faults = dict[SystemId, list[list[str]]]
-"""For each of a system's rows."""
+"""The kinds in each of a system's rows."""
 
 
 def diagnosis_section(scored: ScoredRun, faults: Faults) -> Section:
-    all_groups, rows = groups(scored.results), next(iter(scored.sheets.values())).rows
+    all_groups, rows = groups(scored.results), next(iter(scored.outputs.values())).rows
     tables = [_faults(group, faults) for group in all_groups]
     tables += [table for group in all_groups for table in _terms(scored, group)]
     lengths = [count_words(row.source, row.pair.partition("-")[0]) for row in rows]
+    match = "A match is the source's similarity to the nearest training segment."
     slices = {
         "publisher": (_publishers(rows), ""),
         "sentence length": (_bands(lengths, LENGTH_STARTS, " words"), "Length is that of the source."),
-        "match band": (
-            _bands([row.match for row in rows], MATCH_STARTS, "%"),
-            "A match is the source's similarity to the nearest training segment.",
-        ),
+        "match band": (_bands([row.match for row in rows], MATCH_STARTS, "%"), match),
     }
     for aspect, (parts, note) in slices.items():
         tables += [_sliced(scored, group, aspect, parts, note) for group in all_groups]
@@ -48,96 +45,61 @@ def diagnosis_section(scored: ScoredRun, faults: Faults) -> Section:
 
 
 def _faults(group: Group, faults: Faults) -> Table:
-    counts = {system: Counter(fault for row in faults[system] for fault in row) for system in group.names}
-    kinds = [
-        fault for fault in FAULTS if fault != "prompt too long" or any(c[fault] for c in counts.values())
+    found = {name: pd.Series(faults[system]).explode().value_counts() for system, name in group.names.items()}
+    counts = pd.DataFrame(found)
+    kinds = list(dict.fromkeys([*USUAL_FAULTS, *counts.index]))
+    shares = counts.reindex(kinds).fillna(0) / len(next(iter(faults.values())))
+    rows: list[Row] = [
+        [
+            name,
+            *(Cell(percent(share), "", "fault" if share else "muted", share**0.5) for share in shares[name]),
+        ]
+        for name in found
     ]
-    rows: list[list[Cell | str]] = []
-    for system, name in group.names.items():
-        shares = [counts[system][fault] / len(faults[system]) for fault in kinds]
-        rows.append(
-            [
-                name,
-                *(
-                    Cell(percent(share), style="fault" if share else "muted", shade=share**0.5)
-                    for share in shares
-                ),
-            ]
-        )
-    return Table(
-        name=group.file("faults"),
-        title=f"Faulty outputs, {group.label}",
-        header=["System", *(fault.capitalize() for fault in kinds)],
-        rows=rows,
-        note="Cut off: the output reached its token budget. One output may have several faults.",
-    )
+    note = "Cut off: the output reached its token budget. One output may have several faults."
+    return group.table("faults", "Faulty outputs", ["System", *map(str.capitalize, kinds)], rows, note)
 
 
 def _terms(scored: ScoredRun, group: Group) -> Iterator[Table]:
     honours = cache(contains_term)
 
     def shares(rows: list[Translation], field: str) -> list[str]:
-        found = [
-            (row.pair, honours(getattr(row, field), term, target_language(row.pair)))
-            for row in rows
-            for _, term in row.terms
-        ]
+        uses = [(row.pair, getattr(row, field), term) for row in rows for _, term in row.terms]
+        kept = pd.Series(
+            [honours(text, term, target_language(pair)) for pair, text, term in uses], dtype=float
+        )
         columns = [
-            [kept for pair, kept in found if column in (pair, None)] for column in (*scored.pairs, None)
+            *kept.groupby(np.array([use[0] for use in uses])).mean().reindex(scored.pairs),
+            kept.mean(),
         ]
-        return [*(percent(sum(kept) / len(kept)) if kept else MISSING for kept in columns), f"{len(found):,}"]
+        return [*(MISSING if np.isnan(share) else percent(share) for share in columns), f"{len(uses):,}"]
 
-    sheets = [scored.sheets[system] for system in group.names]
-    if with_terms := [sheet for sheet in sheets if any(row.terms for row in sheet.rows)]:
-        rows: list[list[Cell | str]] = [
-            [group.names[sheet.system], *shares(sheet.rows, "translation")] for sheet in sheets
-        ]
-        rows.append(
-            [
-                Cell(text, style="muted")
-                for text in ("the references", *shares(with_terms[0].rows, "reference"))
-            ]
-        )
-        yield Table(
-            name=group.file("glossary"),
-            title=f"Glossary terms honoured, {group.label}",
-            header=["System", *scored.pairs, "all", "Terms"],
-            rows=rows,
-            note="A term in the source is honoured if the output has its translation, in any inflection.",
-            wide=len(scored.pairs) > 4,
-        )
+    outputs = {name: scored.outputs[system].rows for system, name in group.names.items()}
+    if with_terms := [rows for rows in outputs.values() if any(row.terms for row in rows)]:
+        rows: list[Row] = [[name, *shares(rows, "translation")] for name, rows in outputs.items()]
+        rows.append(muted("the references", *shares(with_terms[0], "reference")))
+        note = "A term in the source is honoured if the output has its translation, in any inflection."
+        header = ["System", *scored.pairs, "all", "Terms"]
+        yield group.table("glossary", "Glossary terms honoured", header, rows, note)
 
 
-def _publishers(rows: list[Translation]) -> dict[str, list[bool]]:
-    origins = [without_paths(row.origin) or "unnamed" for row in rows]
-    counts = Counter(origins)
-    shown = sorted(
-        origin for origin, _ in counts.most_common(MOST_PUBLISHERS - (len(counts) > MOST_PUBLISHERS))
-    )
-    parts = {name: [origin == name for origin in origins] for name in shown}
-    return parts | {f"{len(counts) - len(shown)} others": [origin not in shown for origin in origins]}
+def _publishers(rows: list[Translation]) -> pd.Categorical:
+    origins = pd.Series([without_paths(row.origin) or "unnamed" for row in rows])
+    counts = origins.value_counts()
+    shown = sorted(counts.index if len(counts) <= MOST_PUBLISHERS else counts.index[: MOST_PUBLISHERS - 1])
+    others = f"{len(counts) - len(shown)} others"
+    return pd.Categorical(origins.where(origins.isin(shown), others), list(dict.fromkeys([*shown, others])))
 
 
-def _bands(values: list[int] | list[float], starts: tuple[int, ...], unit: str) -> dict[str, list[bool]]:
+def _bands(values: list[int] | list[float], starts: tuple[int, ...], unit: str) -> pd.Categorical:
     names = [f"{low}–{high - 1}{unit}" for low, high in pairwise(starts)] + [f"{starts[-1]}{unit} or more"]
-    bands = [bisect_right(starts, value) - 1 for value in values]
-    return {name: [band == index for band in bands] for index, name in enumerate(names)}
+    return pd.Categorical(pd.cut(values, [*starts, np.inf], right=False, labels=names))
 
 
-def _sliced(scored: ScoredRun, group: Group, aspect: str, parts: dict[str, list[bool]], note: str) -> Table:
-    masks = {name: np.array(rows) for name, rows in parts.items() if any(rows)}
-    values = [
-        [scored.sheets[system].score_of(group.metric, rows) for rows in masks.values()]
-        for system in group.names
-    ]
-    sizes: list[Cell | str] = [
-        Cell(text, style="muted") for text in ("sentences", *(f"{rows.sum():,}" for rows in masks.values()))
-    ]
-    return Table(
-        name=group.file(f"by {aspect}"),
-        title=f"{group.metric} by {aspect}, {group.label}",
-        header=["System", *masks],
-        rows=[*heat_rows(list(group.names.values()), values, partial(format_score, group.metric)), sizes],
-        note=note,
-        wide=len(masks) > 6,
-    )
+def _sliced(scored: ScoredRun, group: Group, aspect: str, parts: pd.Categorical, note: str) -> Table:
+    masks = {part: np.asarray(parts == part) for part in parts.remove_unused_categories().categories}
+    metric, outputs = scored.metrics[group.metric], [scored.outputs[system] for system in group.names]
+    scores = {part: [each.score(metric, mask) for each in outputs] for part, mask in masks.items()}
+    rows = heat_rows(pd.DataFrame(scores, list(group.names.values())), group.metric)
+    rows.append(muted("sentences", *(f"{mask.sum():,}" for mask in masks.values())))
+    return group.table(f"by {aspect}", f"{group.metric} by {aspect}", ["System", *masks], rows, note)

@@ -1,7 +1,8 @@
 """The report's content, which each format renders in its own way. Every string in it is plain text."""
 
 import re
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -19,47 +20,50 @@ class Cell(Struct, frozen=True):
         return f"{self.text} {self.small}".strip()
 
 
-class Table(Struct, kw_only=True):
+Row = list[Cell | str]
+
+
+class Table(Struct):
+    kind: ClassVar[str] = "table"
     name: str
     """Of its files."""
     title: str
     header: list[str]
-    rows: list[list[Cell | str]]
-    thesis: str = ""
-    """Its counterpart in the thesis, as in `Table 7`."""
+    rows: list[Row]
     note: str = ""
     text_columns: int = 1
     """The rest hold numbers."""
-    wide: bool = False
-    kind: Literal["table"] = "table"
+    label: str = ""
+    """Set beside the title: its counterpart in a published study."""
+
+    @property
+    def wide(self) -> bool:
+        return self.text_columns > 1 or len(self.header) > 7 or any("(" in str(cell) for cell in self.rows[0])
 
 
-class Chart(Struct, kw_only=True):
+class Chart(Struct):
+    kind: ClassVar[str] = "chart"
     name: str
     title: str
     svg: bytes
     pdf: bytes
-    thesis: str = ""
     note: str = ""
-    wide: bool = False
-    kind: Literal["chart"] = "chart"
+    label: str = ""
 
 
 class Section(Struct):
     """One within another is folded on the page until it is clicked."""
 
+    kind: ClassVar[str] = "section"
     title: str
     introduction: str
     blocks: list["Table | Chart | Section"]
-    thesis: str = ""
-    kind: Literal["section"] = "section"
+    label: str = ""
 
-    def exhibits(self) -> list[Table | Chart]:
-        return [
-            each
-            for block in self.blocks
-            for each in (block.exhibits() if isinstance(block, Section) else [block])
-        ]
+
+def exhibits(blocks: Sequence[Table | Chart | Section]) -> Iterator[Table | Chart]:
+    for block in blocks:
+        yield from exhibits(block.blocks) if isinstance(block, Section) else [block]
 
 
 def slug(text: str) -> str:
@@ -74,7 +78,7 @@ def printable(text: str) -> str:
 def name_files(sections: list[Section]) -> None:
     """Make each table's and chart's name a file name that no other has."""
     taken: set[str] = set()
-    for exhibit in (exhibit for section in sections for exhibit in section.exhibits()):
+    for exhibit in exhibits(sections):
         name = slug(exhibit.name)
         exhibit.name = f"{name}-{len(taken)}" if name in taken else name
         taken.add(exhibit.name)

@@ -60,12 +60,12 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def finish(figure: Figure, name: str, title: str, thesis: str = "", note: str = "") -> Chart:
+def finish(figure: Figure, name: str, title: str, note: str = "") -> Chart:
     svg, pdf = io.BytesIO(), io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
     figure.set_layout_engine("none")  # laid out once, for both
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return Chart(name=name, title=title, svg=svg.getvalue(), pdf=pdf.getvalue(), thesis=thesis, note=note)
+    return Chart(name, title, svg.getvalue(), pdf.getvalue(), note)
 
 
 def short(label: str, most: int = 34) -> str:

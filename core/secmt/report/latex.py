@@ -35,15 +35,13 @@ def _row(cells: Iterable[object]) -> str:
 def to_latex(table: Table) -> str:
     columns = ""
     for index, cells in enumerate(zip(table.header, *table.rows, strict=True)):
-        wrapped = max(len(str(cell)) for cell in cells) > LONG_TEXT
-        columns += (
-            "r"
-            if index >= table.text_columns
-            else rf"p{{{0.85 / len(table.header):.2f}\linewidth}}"
-            if wrapped
-            else "l"
-        )
-    caption = f"{table.title}{table.thesis and f' (thesis {table.thesis})'}. {table.note}".strip()
+        if index >= table.text_columns:
+            columns += "r"
+        elif max(len(str(cell)) for cell in cells) > LONG_TEXT:
+            columns += rf"p{{{0.85 / len(table.header):.2f}\linewidth}}"
+        else:
+            columns += "l"
+    caption = f"{table.title}{table.label and f' ({table.label})'}. {table.note}".strip()
     lines = [
         r"\begin{table}",
         r"\centering\small",

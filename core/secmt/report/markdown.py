@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from secmt.report.content import TRANSLATIONS, Content
-from secmt.report.document import Chart, Section, Table, printable
+from secmt.report.document import Row, Section, Table, printable
 from secmt.report.side_by_side import SideBySide
 
 SENTENCES_SHOWN = 5
@@ -32,25 +32,27 @@ def to_markdown(content: Content) -> str:
         *(f"> {escape(note)}" for note in content.notes),
     ]
     for section in content.sections:
-        parts += list(_section(section, 2))[section is content.sections[0] :]
+        if section is not content.sections[0]:  # The verdict's heading is already there.
+            parts.append(f"## {escape(section.title)}")
+        parts += _section(section, 2)
         if section.title == TRANSLATIONS and content.side_by_side:
             parts += _sentences(content.side_by_side)
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _section(section: Section, level: int) -> Iterator[str]:
-    yield f"{'#' * level} {escape(section.title)}"
     yield escape(section.introduction)
     for block in section.blocks:
         if isinstance(block, Section):
+            yield f"{'#' * (level + 1)} {escape(block.title)}"
             yield from _section(block, level + 1)
             continue
         if block.title != section.title:
-            yield f"**{escape(block.title)}**" + (block.thesis and f" (thesis {block.thesis})")
+            yield f"**{escape(block.title)}**" + (block.label and f" ({block.label})")
         yield (
-            f"![{escape(block.title)}](figures/{block.name}.svg)"
-            if isinstance(block, Chart)
-            else _table(block)
+            _table(block)
+            if isinstance(block, Table)
+            else f"![{escape(block.title)}](figures/{block.name}.svg)"
         )
         yield escape(block.note)
 
@@ -64,12 +66,9 @@ def _table(table: Table) -> str:
 def _sentences(view: SideBySide) -> Iterator[str]:
     yield "These are the first few. report.html can search them, and translations.jsonl has them all."
     for sentence in view.sentences[:SENTENCES_SHOWN]:
-        table = Table(
-            name="", title="", header=[sentence.pair, sentence.id, "chrF++"], rows=[], text_columns=2
-        )
-        table.rows += [["source", sentence.source, ""], ["reference", sentence.reference, ""]]
+        rows: list[Row] = [["source", sentence.source, ""], ["reference", sentence.reference, ""]]
         for index in next(iter(view.views.values())):
-            table.rows.append(
+            rows.append(
                 [view.systems[index], sentence.outputs[index].text, str(sentence.outputs[index].score)]
             )
-        yield _table(table)
+        yield _table(Table("", "", [sentence.pair, sentence.id, "chrF++"], rows, text_columns=2))

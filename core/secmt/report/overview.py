@@ -4,12 +4,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from secmt.config.plan import NO_MODEL, SystemId
+from secmt.records.results import COPY, Score
 from secmt.report.cells import Group
 from secmt.report.document import Chart
 from secmt.report.drawing import INK, MUTED, colour, finish, new_figure, short
-from secmt.scoring.costs import total_seconds
-from secmt.scoring.results import COPY, Score
-from secmt.scoring.scored_run import ScoredRun
+from secmt.scoring.scored_run import ScoredRun, total_seconds
 
 MARKERS = "osD^P*Xv"
 SHORTEST_TIME = 0.1
@@ -52,27 +51,19 @@ class Overview:
             if score.low is not None and score.high is not None:
                 axes.plot([score.low, score.high], [row, row], color=shade, linewidth=2, alpha=0.6)
             axes.plot(score.score, row, color=shade, marker=marker, markersize=8 if marker == "*" else 5.5)
-            axes.annotate(
-                str(score),
-                (1, row),
-                (6, 0),
-                xycoords=("axes fraction", "data"),
-                textcoords="offset points",
-                va="center",
-            )
+            axes.text(1.015, row, str(score), transform=axes.get_yaxis_transform(), va="center")
         left, right = axes.get_xlim()
         in_view = left - self.copy.score < right - left  # further off, it would squeeze the intervals to dots
         if in_view:
             axes.axvline(self.copy.score, color=MUTED, linestyle="--", linewidth=1)
-        axes.set_yticks(
-            range(len(self.scores)), [short(name) for name in self.group.names.values()], color=INK
-        )
+        axes.set_yticks(range(len(self.scores)), map(short, self.group.names.values()), color=INK)
         axes.set(ylim=(len(self.scores) - 0.5, -0.5), xlabel=f"{self.group.metric}, higher is better")
         axes.grid(axis="y", visible=False)
         axes.spines.left.set_visible(False)
         place = "dashed" if in_view else "off to the left"
         note = f"Lines are 95% intervals. Copying the source scores {self.copy} ({place})."
-        note += " Green: the best and any that cannot be told from it." * bool(leaders)
+        if leaders:
+            note += " Green: the best and any that cannot be told from it."
         return finish(figure, "systems", f"All systems, {self.group.label}", note=note)
 
     def quality_and_time(self) -> Chart:
@@ -91,21 +82,11 @@ class Overview:
             (shade, marker), score = self._dot(system), self.scores[system]
             if score.low is not None and score.high is not None:
                 axes.vlines(point[0], score.low, score.high, color=shade, linewidth=2, alpha=0.3)
-            axes.plot(
-                *point,
-                color=shade,
-                marker=marker,
-                markersize=12 if marker == "*" else 8,
-                markeredgecolor="white",
-                markeredgewidth=0.6,
-            )
+            size = 12 if marker == "*" else 8
+            axes.plot(*point, color=shade, marker=marker, markersize=size, markeredgecolor="white", mew=0.6)
         times = [seconds for seconds, _ in points.values()]
-        axes.set(
-            xscale="log",
-            xlim=(min(times) / 1.6, max(times) * 1.6),
-            ylabel=self.group.metric,
-            xlabel="Seconds to train and translate",
-        )
+        axes.set(xscale="log", xlim=(min(times) / 1.6, max(times) * 1.6))
+        axes.set(ylabel=self.group.metric, xlabel="Seconds to train and translate")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(times) < 100 * min(times) else (1,)))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:,g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
@@ -114,5 +95,6 @@ class Overview:
         labels = [short(label, 22) for label in (*self.modes, *self.families)]
         figure.legend(keys, labels, loc="outside right upper", handlelength=1)
         note = "Higher and further left is better."
-        note += " The grey line is the best score for the time." * (len(frontier) > 1)
+        if len(frontier) > 1:
+            note += " The grey line is the best score for the time."
         return finish(figure, "quality-and-time", "Quality against time", note=note)

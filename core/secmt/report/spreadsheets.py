@@ -3,17 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from msgspec import structs
+from pandas import DataFrame
 
-from secmt.scoring.results import Results
-
-SYSTEM_FIELDS = ("protocol", "model", "mode")
 SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
 
 
-def to_csv(rows: Iterable[Sequence[object]]) -> str:
+def to_csv(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
     return text.getvalue()
@@ -25,23 +22,5 @@ def _inert(cell: object) -> object:
     return cell
 
 
-def scores_csv(results: Results) -> str:
-    fields = ("pair", "metric", "score", "low", "high", "n")
-    # Not by rank: time settles its ties, and equal runs should give equal files.
-    systems = list(dict.fromkeys(score.system for score in results.scores))
-    scores = sorted(results.scores, key=lambda score: systems.index(score.system))
-    rows = [(*structs.astuple(s.system), *(getattr(s, field) for field in fields)) for s in scores]
-    return to_csv([(*SYSTEM_FIELDS, *fields), *rows])
-
-
-def comparisons_csv(results: Results) -> str:
-    fields = ("pair", "metric", "test", "statistic", "p", "corrected_p", "difference", "low", "high", "n")
-    rows = [
-        (
-            *structs.astuple(c.a),
-            *(structs.astuple(c.b) if c.b else ("", "", "")),
-            *(getattr(c, field) for field in fields),
-        )
-        for c in results.comparisons
-    ]
-    return to_csv([(*(f"{field}_{side}" for side in "ab" for field in SYSTEM_FIELDS), *fields), *rows])
+def frame_to_csv(frame: DataFrame) -> str:
+    return frame.map(_inert).to_csv(index=False, lineterminator="\r\n")

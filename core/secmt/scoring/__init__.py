@@ -1,16 +1,20 @@
-"""Scores, significance tests and the verdict."""
+"""Scores, significance tests and the verdict. Numerical libraries load only when something is scored."""
 
 from secmt.config.protocol import Protocol
-from secmt.records.runs import Translation
+from secmt.records.results import Results
+from secmt.records.runs import Run, Translation
 
 
-def headline_metric(protocol: Protocol) -> str:
-    return "chrF++" if protocol.evaluation.corpus_metrics else "BLEU-S"
+def score(run: Run) -> Results:
+    from secmt.scoring.scored_run import ScoredRun
+
+    return ScoredRun(run).results
 
 
 def headline(translations: list[Translation], protocol: Protocol) -> tuple[str, dict[str, float]]:
     """One job's main metric, and its score by direction and over `all`."""
-    from secmt.scoring.sheet import Sheet  # here, so that reading results loads no numerical library
+    from secmt.scoring.metrics import ranking_metric
+    from secmt.scoring.outputs import Outputs
 
-    metric, sheet = headline_metric(protocol), Sheet(translations)
-    return metric, {pair: sheet.score(metric, pair) for pair in sheet.columns}
+    metric, outputs = ranking_metric(protocol), Outputs(translations)
+    return metric.name, {pair: outputs.score(metric, outputs.rows_of(pair)) for pair in outputs.columns}

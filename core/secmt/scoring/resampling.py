@@ -1,15 +1,18 @@
-"""Intervals and paired tests that resample whole segments. Each takes counts with a row per segment."""
+"""Intervals and paired tests that resample whole segments. Each takes statistics with a row per segment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec import structs
+from scipy.special import stdtrit
 
-from secmt.scoring.metrics import formula
+from secmt.config.plan import SystemId
+from secmt.records.results import ALPHA, Comparison, Score
+from secmt.scoring.metrics import SENTENCE_METRICS
 from secmt.scoring.ngrams import Array
-from secmt.scoring.results import ALPHA, format_interval, format_score
+from secmt.scoring.outputs import Metric, Outputs
 
 SEED = 12345
 BOOTSTRAPS = 1000
@@ -18,42 +21,60 @@ FEWEST_SWAPS = 5000
 SWAPS_PER_COMPARISON = 50
 """So that the smallest p that the swaps can show is still below 0.05 after Holm's correction."""
 
-FEWEST_SEGMENTS = 20
-"""Below this, bootstrap intervals are too narrow to rest a choice on."""
-
 Interval = tuple[float | None, float | None]
 
 
-class Difference(NamedTuple):
-    """One score less another."""
+def scores_with_intervals(systems: list[Outputs], metric: Metric) -> Iterator[Score]:
+    """Means over sentences get Student's interval, and other metrics the bootstrap's."""
+    for pair in systems[0].columns:
+        if metric in SENTENCE_METRICS:
+            intervals = [_student_interval(each.sentence_scores(metric, pair)) for each in systems]
+        else:
+            counts = [each.by_segment(metric, pair) for each in systems]
+            intervals = [_percentile_interval(draws, len(counts[0])) for draws in _bootstrap(counts, metric)]
+        for each, interval in zip(systems, intervals, strict=True):
+            rows = each.rows_of(pair)
+            yield Score(each.system, pair, metric.name, each.score(metric, rows), *interval, int(rows.sum()))
 
-    metric: str
-    value: float
-    low: float | None
-    high: float | None
-    p: float
-    corrected_p: float
-    segments: int
 
-    @property
-    def significant(self) -> bool:
-        return self.corrected_p <= ALPHA and self.segments >= FEWEST_SEGMENTS
+def paired_tests(statistics: dict[SystemId, Array], metric: Metric, pair: str) -> list[Comparison]:
+    """Every two systems. Correcting over all of them allows for picking the best later.
 
-    @property
-    def interval(self) -> str:
-        return format_interval(self.metric, self.low, self.high)
+    p is the share of random swaps of the two systems' segments that part their scores at least as far.
+    A tie counts, so identical systems get 1.
+    """
+    score, systems, counts = metric.formula, list(statistics), list(statistics.values())
+    rivals, segments = list(combinations(range(len(counts)), 2)), len(counts[0])
+    totals = [system.sum(axis=0)[:, None] for system in counts]
+    observed = [(score(totals[a]) - score(totals[b])).item() for a, b in rivals]
+    as_far, swaps = np.zeros(len(rivals)), 0
+    random = np.random.default_rng(SEED)
+    while rivals and swaps < max(FEWEST_SWAPS, SWAPS_PER_COMPARISON * len(rivals)):
+        swapped = random.integers(2, size=(segments, SWAPS_AT_ONCE), dtype=bool).astype(float)
+        given = _weighted_sums(counts, swapped)
+        kept = [total - part for total, part in zip(totals, given, strict=True)]
+        for index, (a, b) in enumerate(rivals):
+            gaps = score(kept[a] + given[b]) - score(kept[b] + given[a])
+            as_far[index] += np.count_nonzero(np.abs(gaps) >= abs(observed[index]) - 1e-9)
+        swaps += SWAPS_AT_ONCE
+    samples, tests = _bootstrap(counts, metric), []
+    for (a, b), gap, count in zip(rivals, observed, as_far, strict=True):
+        p, interval = float(count + 1) / (swaps + 1), _percentile_interval(samples[a] - samples[b], segments)
+        subject = (systems[a], systems[b], pair, metric.name)
+        tests.append(Comparison(*subject, "paired-resampling", gap, p, p, gap, *interval, segments))
+    return with_holms_correction(tests)
 
-    def reversed(self) -> Self:
-        low, high = (None if end is None else -end for end in (self.high, self.low))
-        return self._replace(value=-self.value, low=low, high=high)
 
-    def against(self, other: str) -> str:
-        """As in `behind X by 2.1 chrF++ (95% interval 0.4 to 3.7)`."""
-        if self.low == self.high == self.value == 0:
-            return f"level with {other}"
-        side, gap = ("ahead of", self) if self.value >= 0 else ("behind", self.reversed())
-        interval = gap.interval and f" (95% interval {gap.interval})"
-        return f"{side} {other} by {format_score(self.metric, gap.value)} {self.metric}{interval}"
+def with_holms_correction(family: Sequence[Comparison]) -> list[Comparison]:
+    p_values = np.array([test.p for test in family])
+    order, corrected = np.argsort(p_values), np.empty(len(family))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return [structs.replace(test, corrected_p=float(p)) for test, p in zip(family, corrected, strict=True)]
+
+
+def both_ways(tests: Sequence[Comparison]) -> dict[tuple[SystemId, SystemId | None], Comparison]:
+    """Each test under its two systems, in either order."""
+    return {(each.a, each.b): each for test in tests for each in (test, test.reversed())}
 
 
 @lru_cache(maxsize=1)
@@ -67,51 +88,18 @@ def _weighted_sums(counts: Sequence[Array], weights: Array) -> list[Array]:
     return np.split(np.hstack(counts).T @ weights, len(counts))
 
 
-def bootstrap(counts: Sequence[Array], metric: str) -> list[Array]:
+def _bootstrap(counts: Sequence[Array], metric: Metric) -> list[Array]:
     """Each system's score on the same draws of segments, with replacement."""
-    weights = _times_drawn(len(counts[0]))
-    return [formula(metric)(sums) for sums in _weighted_sums(counts, weights)]
+    return [metric.formula(sums) for sums in _weighted_sums(counts, _times_drawn(len(counts[0])))]
 
 
-def percentile_interval(samples: Array, segments: int) -> Interval:
-    if segments < 2:
-        return None, None
+def _percentile_interval(samples: Array, segments: int) -> Interval:
     ordered, tail = np.sort(samples), int(len(samples) * ALPHA / 2)
-    return float(ordered[tail]), float(ordered[-1 - tail])
+    return (float(ordered[tail]), float(ordered[-1 - tail])) if segments > 1 else (None, None)
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values)
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
-    return [min(1.0, float(p)) for p in corrected]
-
-
-def paired_differences(counts: Sequence[Array], metric: str) -> dict[tuple[int, int], Difference]:
-    """Every two systems, by index: the first's score less the second's.
-
-    p is the share of random swaps of the two systems' segments that part their scores at least as far.
-    A tie counts, so identical systems get 1. Correcting over all pairs allows for picking the best later.
-    """
-    score, segments = formula(metric), len(counts[0])
-    pairs = list(combinations(range(len(counts)), 2))
-    totals = [system.sum(axis=0)[:, None] for system in counts]
-    observed = [(score(totals[a]) - score(totals[b])).item() for a, b in pairs]
-    as_far, swaps = np.zeros(len(pairs)), 0
-    random = np.random.default_rng(SEED)
-    while pairs and swaps < max(FEWEST_SWAPS, SWAPS_PER_COMPARISON * len(pairs)):
-        swapped = random.integers(2, size=(segments, SWAPS_AT_ONCE), dtype=bool).astype(float)
-        given = _weighted_sums(counts, swapped)
-        kept = [total - part for total, part in zip(totals, given, strict=True)]
-        for index, (a, b) in enumerate(pairs):
-            gaps = score(kept[a] + given[b]) - score(kept[b] + given[a])
-            as_far[index] += np.count_nonzero(np.abs(gaps) >= abs(observed[index]) - 1e-9)
-        swaps += SWAPS_AT_ONCE
-    p_values = [float(count + 1) / (swaps + 1) for count in as_far]
-    samples = bootstrap(counts, metric)
-    return {
-        (a, b): Difference(
-            metric, value, *percentile_interval(samples[a] - samples[b], segments), p, corrected, segments
-        )
-        for (a, b), value, p, corrected in zip(pairs, observed, p_values, holm(p_values), strict=True)
-    }
+def _student_interval(values: Array) -> Interval:
+    if len(values) < 2:
+        return None, None
+    half_width = stdtrit(len(values) - 1, 1 - ALPHA / 2) * values.std(ddof=1) / np.sqrt(len(values))
+    return float(values.mean() - half_width), float(values.mean() + half_width)

@@ -16,13 +16,10 @@ def script_of(character: str) -> str:
     return "CJK" if name in _WRITTEN_WITH_HAN else name
 
 
-def letters_by_script(text: str) -> Counter[str]:
-    letters = Counter(map(script_of, text))
-    del letters[""]
-    return letters
-
-
-def script_share(text: str, script: str) -> float | None:
-    """None for a text with no letters."""
-    letters = letters_by_script(text)
-    return letters[script] / letters.total() if letters else None
+def lacks_script(text: str, reference: str) -> bool:
+    """Against the reference, because a right translation may be mostly names and commands."""
+    found, wanted = (Counter(filter(None, map(script_of, each))) for each in (text, reference))
+    if not (found and wanted):
+        return False
+    script, letters = wanted.most_common(1)[0]
+    return found[script] / found.total() < letters / wanted.total() / 2

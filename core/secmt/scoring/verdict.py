@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 
 from secmt.config.modes import Mode
-from secmt.scoring.resampling import FEWEST_SEGMENTS
-from secmt.scoring.results import COPY, Results, Verdict, format_seconds, shared_metric, system_names
-from secmt.scoring.significance import Leads
+from secmt.config.plan import SystemId
+from secmt.records.results import (
+    COPY,
+    FEWEST_SEGMENTS,
+    Comparison,
+    Results,
+    Verdict,
+    shared_metric,
+    system_names,
+)
+from secmt.scoring.wording import format_seconds, listed, standing
 
-NEGLIGIBLE = {"chrF++": 2.0, "BLEU-S": 0.02}
-"""A difference whose whole interval is within this is too small to matter."""
-
+Leads = dict[tuple[SystemId, SystemId | None], Comparison]
 NOTHING_SCORED = Verdict(kind="none", headline="No verdict: no job has finished.")
 
 
@@ -17,7 +23,7 @@ def reach_verdict(results: Results, leads: Leads, modes: dict[str, Mode]) -> Ver
     if not results.entries:
         return NOTHING_SCORED
     if results.entries[0].in_verdict:
-        return _Judge(results, leads, modes).verdict()
+        return _VerdictWriter(results, leads, modes).verdict()
     best, metric = results.best(), shared_metric(results.entries)
     return Verdict(
         kind="none",
@@ -32,39 +38,28 @@ def reach_verdict(results: Results, leads: Leads, modes: dict[str, Mode]) -> Ver
     )
 
 
-def listed(names: list[str], most: int = 3) -> str:
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-class _Judge:
+class _VerdictWriter:
     def __init__(self, results: Results, leads: Leads, modes: dict[str, Mode]) -> None:
         entries = [entry for entry in results.entries if entry.in_verdict]
         self.results, self.leads, self.modes, self.metric = results, leads, modes, shared_metric(entries)
         self.seconds = {entry.system: entry.seconds for entry in entries}
         self.names = system_names(self.seconds)
         self.best, *self.others = self.seconds
+        self.negligible = results.scale(self.metric).negligible
 
     def verdict(self) -> Verdict:
         best, name = self.best, self.names[self.best]
         scores = f"{name} scores {self.results.score(best, self.metric)} {self.metric}"
         tied = [other for other in self.others if not self.leads[best, other].significant]
         cheapest = min([best, *tied], key=self.seconds.__getitem__)
-        found = Verdict(
-            kind="one-system",
-            headline=f"{scores}, with no other system to compare.",
-            best=best,
-            tied=tied,
-            cheapest=cheapest,
-        )
+        found = Verdict("one-system", f"{scores}, with no other system to compare.", [], best, tied, cheapest)
         if self.others:
             lead = self.leads[best, self.others[0]]
-            found.details.append(f"{scores}, {lead.against(self.names[self.others[0]])}.")
-            if lead.segments < FEWEST_SEGMENTS:
+            found.details.append(f"{scores}, {standing(lead, self.names[self.others[0]])}.")
+            if lead.n < FEWEST_SEGMENTS:
                 found.kind, found.headline = "too-few", "Too few sentences to tell."
                 found.details.append(
-                    f"A verdict needs {FEWEST_SEGMENTS} test segments, and this run has {lead.segments}."
+                    f"A verdict needs {FEWEST_SEGMENTS} test segments, and this run has {lead.n}."
                 )
             else:
                 self.decide(found)
@@ -73,21 +68,17 @@ class _Judge:
         return found
 
     def decide(self, found: Verdict) -> None:
-        name, tied, margin = self.names[self.best], found.tied, NEGLIGIBLE[self.metric]
+        name, tied, margin = self.names[self.best], found.tied, self.negligible
         leads = [self.leads[self.best, other] for other in self.others]
         if not leads[0].significant and (leads[0].low or 0) > 0:
-            found.details.append(
-                "That lead is not significant once the number of comparisons is allowed for."
-            )
+            found.details += ["That lead is not significant once the number of comparisons is allowed for."]
         if not tied:
             found.kind, found.headline = "winner", f"{name} is the best system."
             found.details.append("Its lead over every other system is significant.")
         elif len(tied) < len(self.others):
             rivals = [self.names[system] for system in tied]
-            found.kind, found.headline = (
-                "tie",
-                f"{name} scores highest, but cannot be told from {listed(rivals)}.",
-            )
+            found.kind = "tie"
+            found.headline = f"{name} scores highest, but cannot be told from {listed(rivals)}."
             if listed(rivals) != (in_full := listed(rivals, len(rivals))):
                 found.details.append(f"It cannot be told from {in_full}.")
         elif all((lead.high or 0) <= margin for lead in leads):
@@ -96,7 +87,7 @@ class _Judge:
         else:
             found.kind, found.headline = "too-few", "Too few sentences to tell."
             found.details.append(
-                f"On {leads[0].segments} segments no lead is significant, yet a real one may exist."
+                f"On {leads[0].n} segments no lead is significant, yet a real one may exist."
             )
 
     def cost(self, found: Verdict) -> Iterator[str]:
@@ -114,16 +105,14 @@ class _Judge:
             plain = [system for system in ranked if system not in tuned]
             if tuned and plain:
                 lead = self.leads[tuned[0], plain[0]]
-                if lead.significant and lead.value > 0:
+                if lead.significant and lead.gap > 0:
                     finding = "helped"
+                elif lead.gap > 0 and (lead.high or 0) > self.negligible:
+                    finding = "did not clearly help"
                 else:
-                    finding = (
-                        "did not clearly help"
-                        if lead.value > 0 and (lead.high or 0) > NEGLIGIBLE[self.metric]
-                        else "did not help"
-                    )
+                    finding = "did not help"
                 name, other = self.names[tuned[0]], self.names[plain[0]]
-                yield f"Fine-tuning {finding}: {name} is {lead.against(other)}."
+                yield f"Fine-tuning {finding}: {name} is {standing(lead, other)}."
                 return
 
     def copying(self) -> str:

@@ -11,8 +11,9 @@ from textual.widgets import DataTable
 
 from secmt.config.plan import SystemId
 from secmt.errors import InputError, SecmtError
+from secmt.records.results import ALL, Results
 from secmt.records.runs import Run
-from secmt.scoring.results import ALL, CORPUS_METRICS, SENTENCE_METRICS, Results, read_results
+from secmt.scoring.results import read_results
 from secmt_app.tui import scoreboard
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Page
@@ -111,7 +112,8 @@ class ResultsScreen(Page):
         headings = ["System", *map(arrow, pairs), "all, with its interval"][: len(rows[0])]
         headings[self._sorted_by] += "▲" if self._reversed else "▼"
         board = self.query_one("#board", Table)
-        board.border_title = f"{self._metric}{', lower is better' if self._metric == 'TER' else ''}"
+        lower_is_better = results.scale(self._metric).lower_is_better
+        board.border_title = Text(f"{self._metric}, lower is better" if lower_is_better else self._metric)
         board.show(headings, rows, [0], cursor)
         self._explain()
 
@@ -161,9 +163,8 @@ class ResultsScreen(Page):
 
     def action_metric(self) -> None:
         assert self._results
-        scored = dict.fromkeys(score.metric for score in self._results.scores)
-        usual = [metric for metric in (*CORPUS_METRICS, *reversed(SENTENCE_METRICS)) if metric in scored]
-        metrics = list(dict.fromkeys([*usual, *scored]))
+        metrics = list(dict.fromkeys(score.metric for score in self._results.scores))
+        metrics.sort(key=lambda metric: metric[-1].isdigit())  # BLEU-1 to BLEU-4 matter least
         self._metric = metrics[(metrics.index(self._metric) + 1) % len(metrics)]
         self._fill()
 
@@ -173,7 +174,7 @@ class ResultsScreen(Page):
 
 
 def _score(run: Run) -> Results:
-    from secmt.report import write_report
+    from secmt.services.report import write_report
 
     write_report(run)
     return read_results(run)
@@ -193,5 +194,5 @@ def _verdict(results: Results) -> Text:
         Text(results.verdict.headline, "bold"),
         *results.verdict.details,
         *(Text(note, AMBER) for note in results.notes),
-        *([Text(), Text("The thesis's conclusions", "bold"), *claims] if claims else []),
+        *([Text(), Text("Published conclusions", "bold"), *claims] if claims else []),
     )

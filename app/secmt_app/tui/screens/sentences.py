@@ -11,8 +11,8 @@ from textual.widgets import DataTable
 
 from secmt.config.plan import SystemId
 from secmt.errors import SecmtError
+from secmt.records.results import ALL
 from secmt.records.runs import Run, Translation
-from secmt.scoring.results import ALL
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Page
 from secmt_app.tui.state import State

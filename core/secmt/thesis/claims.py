@@ -11,17 +11,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from secmt.config.plan import SystemId
-from secmt.records.runs import JobRecord
-from secmt.scoring.costs import format_bytes, peak_memory, total_seconds
-from secmt.scoring.resampling import FEWEST_SEGMENTS, Difference, paired_differences
-from secmt.scoring.results import ALL, Claim, Finding, format_seconds
-from secmt.scoring.sheet import Sheet
-from secmt.scoring.significance import paired_leads
-from secmt.scoring.verdict import NEGLIGIBLE, listed
+from secmt.config.plan import NO_MODEL, SystemId
+from secmt.records.results import ALL, FEWEST_SEGMENTS, Claim, Comparison, Finding
+from secmt.scoring.metrics import BLEU_S, ranking_metric
+from secmt.scoring.resampling import both_ways, paired_tests
+from secmt.scoring.scored_run import ScoredRun, total_seconds
+from secmt.scoring.wording import format_bytes, format_seconds, listed, standing
+from secmt.thesis import MODES
+from secmt.thesis.published import thesis_models
 
-SHOTS = ("zero-shot", "one-shot", "two-shot", "three-shot")
-MODES = (*SHOTS, "qlora")
+SHOTS = MODES[:-1]
 DIRECTIONS = ("es-en", "en-es", "ru-en", "ru-es", "en-ru", "es-ru")
 MEASURING_NOISE = 1.1
 
@@ -36,20 +35,20 @@ class Check(NamedTuple):
 
 
 class ClaimChecker:
-    """For the systems of one protocol. `thesis_models` maps labels to presets."""
+    """For the systems of one protocol."""
 
-    def __init__(
-        self, sheets: list[Sheet], jobs: dict[SystemId, JobRecord], metric: str, thesis_models: dict[str, str]
-    ) -> None:
-        self.protocol, self.metric, self.jobs = sheets[0].system.protocol, metric, jobs
-        self.labels = {preset: label for label, preset in thesis_models.items()}
-        sheets = [sheet for sheet in sheets if sheet.system.mode in MODES]
-        self.sheets = [sheet for sheet in sheets if sheet.system.model in thesis_models] or sheets
-        self.models = list(dict.fromkeys(sheet.system.model for sheet in self.sheets))
-        columns = self.sheets[0].columns if self.sheets else []
-        self.leads = {
-            pair: paired_leads(self.sheets, metric, pair) for pair in (ALL, "es-ru") if pair in columns
-        }
+    def __init__(self, scored: ScoredRun, protocol: str) -> None:
+        self.protocol, self.jobs = protocol, scored.jobs
+        self.metric = ranking_metric(scored.manifest.protocols[protocol])
+        self.labels = {preset: label for label, preset in thesis_models(scored.manifest).items()}
+        systems = [system for system in scored.jobs if system.protocol == protocol and system.mode in MODES]
+        systems = [system for system in systems if system.model in self.labels.values()] or systems
+        self.outputs = [scored.outputs[system] for system in systems]
+        self.models = list(dict.fromkeys(system.model for system in systems))
+        self.leads = {}
+        for pair in {ALL, "es-ru"} & {ALL, *scored.pairs} if systems else ():
+            statistics = {each.system: each.by_segment(self.metric, pair) for each in self.outputs}
+            self.leads[pair] = both_ways(paired_tests(statistics, self.metric, pair))
         self.directions = self._direction_checks()
 
     def claims(self) -> Iterator[Claim]:
@@ -96,9 +95,9 @@ class ClaimChecker:
             finding, evidence = _weigh(checks)
             if finding != "not tested" and not set(models) & set(self.labels.values()):
                 evidence = f"With {listed(models)}, not the thesis's models. {evidence}"
-            yield Claim(number=number, text=text, protocol=self.protocol, finding=finding, evidence=evidence)
+            yield Claim(number, text, self.protocol, finding, evidence)
 
-    def lead(self, a: tuple[str, str], b: tuple[str, str], pair: str = ALL) -> Difference | None:
+    def lead(self, a: tuple[str, str], b: tuple[str, str], pair: str = ALL) -> Comparison | None:
         return self.leads.get(pair, {}).get((SystemId(self.protocol, *a), SystemId(self.protocol, *b)))
 
     def beats(self, a: tuple[str, str], b: tuple[str, str], pair: str = ALL) -> Check | None:
@@ -109,50 +108,43 @@ class ClaimChecker:
         if not self.lead(a, b):
             return None
         first, second = (total_seconds(self.jobs[SystemId(self.protocol, *side)]) for side in (a, b))
-        return _less(
-            first, second, f"{' '.join(a)} takes {format_seconds(first)} and {b[1]} {format_seconds(second)}"
-        )
+        text = f"{' '.join(a)} takes {format_seconds(first)} and {b[1]} {format_seconds(second)}"
+        return _less(first, second, text)
 
     def few_shot_suffices(self, model: str) -> list[Check | None]:
         tuned = (model, "qlora")
         leads = {mode: lead for mode in SHOTS[1:] if (lead := self.lead((model, mode), tuned))}
         if not leads:
             return [None]
-        mode, lead = max(leads.items(), key=lambda item: item[1].value)
+        mode, lead = max(leads.items(), key=lambda item: item[1].gap)
         quality = _significant(lead, f"{model} {mode}", "qlora")
-        if lead.segments >= FEWEST_SEGMENTS and (lead.low or 0) > -NEGLIGIBLE[self.metric]:
+        if lead.n >= FEWEST_SEGMENTS and (lead.low or 0) > -self.metric.scale.negligible:
             quality = quality._replace(outcome="agrees")
-        first, second = (
-            peak_memory(self.jobs[SystemId(self.protocol, model, each)]) for each in (mode, "qlora")
-        )
-        memory = _less(
-            first, second, f"{model} {mode} needs {format_bytes(first)} and qlora {format_bytes(second)}"
-        )
-        return [quality, self.faster((model, mode), tuned), memory]
+        first, second = self.peak_memory(model, mode), self.peak_memory(*tuned)
+        text = f"{model} {mode} needs {format_bytes(first)} and qlora {format_bytes(second)}"
+        return [quality, self.faster((model, mode), tuned), _less(first, second, text)]
+
+    def peak_memory(self, model: str, mode: str) -> int:
+        job = self.jobs[SystemId(self.protocol, model, mode)]
+        return max(job.peak_memory_bytes, job.training.peak_memory_bytes if job.training else 0)
 
     def _direction_checks(self) -> dict[tuple[str, str], Check]:
         """Whether one direction is easier than another: in mean BLEU-S, on the segments that all have."""
-        pairs = [pair for pair in DIRECTIONS if self.sheets and pair in self.sheets[0].pairs]
-        ids = [[row.id for row in self.sheets[0].rows if row.pair == pair] for pair in pairs]
+        pairs = [pair for pair in DIRECTIONS if self.outputs and pair in self.outputs[0].pairs]
+        ids = [[row.id for row in self.outputs[0].rows if row.pair == pair] for pair in pairs]
         if len(pairs) < 2 or not (shared := list(set(ids[0]).intersection(*ids))):
             return {}
-        counts = [
-            np.sum([sheet.segment_counts("BLEU-S", pair) for sheet in self.sheets], axis=0)[
-                np.isin(present, shared)
-            ]
-            for pair, present in zip(pairs, ids, strict=True)
-        ]
-        return {
-            (pairs[a], pairs[b]): _significant(difference, pairs[a], pairs[b])
-            for (a, b), difference in paired_differences(counts, "BLEU-S").items()
-        }
+        statistics = {}
+        for pair, present in zip(pairs, ids, strict=True):
+            pooled = np.sum([each.by_segment(BLEU_S, pair) for each in self.outputs], axis=0)
+            statistics[SystemId(NO_MODEL, NO_MODEL, pair)] = pooled[np.isin(present, shared)]
+        tests = paired_tests(statistics, BLEU_S, ALL)
+        return {(str(test.a), str(test.b)): _significant(test, str(test.a), str(test.b)) for test in tests}
 
 
-def _significant(lead: Difference, first: str, second: str) -> Check:
-    text = f"{first} is {lead.against(second)}"
-    return Check(
-        "unclear" if not lead.significant else "agrees" if lead.value > 0 else "disagrees", text, lead.value
-    )
+def _significant(lead: Comparison, first: str, second: str) -> Check:
+    outcome: Outcome = "agrees" if lead.gap > 0 else "disagrees"
+    return Check(outcome if lead.significant else "unclear", f"{first} is {standing(lead, second)}", lead.gap)
 
 
 def _less(first: float, second: float, text: str) -> Check:
@@ -169,14 +161,10 @@ def _weigh(checks: Sequence[Check | None]) -> tuple[Finding, str]:
     counts = Counter(check.outcome for check in made)
     outcome: Outcome = "disagrees" if counts["disagrees"] else "unclear" if counts["unclear"] else "agrees"
     quoted = min((check for check in made if check.outcome == outcome), key=lambda check: check.margin)
-    tally = {
-        "for": counts["agrees"],
-        "against": counts["disagrees"],
-        "unclear": counts["unclear"],
-        "not run": len(checks) - len(made),
-    }
+    tally = {"for": counts["agrees"], "against": counts["disagrees"], "unclear": counts["unclear"]}
+    tally["not run"] = len(checks) - len(made)
     summary = ", ".join(f"{count} {word}" for word, count in tally.items() if count)
-    finding: Finding = (
-        "not held" if counts["disagrees"] else "held" if counts["agrees"] == len(checks) else "undecided"
-    )
+    finding: Finding = "held" if counts["agrees"] == len(checks) else "undecided"
+    if counts["disagrees"]:
+        finding = "not held"
     return finding, f"Comparisons: {summary}. Least favourable: {quoted.text}."
