@@ -86,7 +86,7 @@ def test_search_filters_and_pages(page, run):
 
     page.fill("#search", "")
     page.check("#faulty")
-    expect(page.locator("article .tag")).to_have_text(["cut off", "wrong script"])
+    expect(page.locator("article .tag")).to_have_text(["cut off", "placeholders differ", "wrong script"])
     page.uncheck("#faulty")
     page.select_option("#view", "every system")
     expect(page.locator("article").first.locator(".output")).to_have_count(3)

@@ -72,7 +72,7 @@ def test_published_figures_stand_beside_both_protocols(grid):
 
 
 def test_nothing_of_the_thesis_is_in_the_report_on_another_corpus(tmp_path):
-    run = made_up_run(tmp_path, {"mistral zero-shot": 0.5, "mistral qlora": 0.3}, segments=3)
+    run = made_up_run(tmp_path / "run", {"mistral zero-shot": 0.5, "mistral qlora": 0.3}, segments=3)
     write_report(run)
     results = read_results(run)
     assert (results.claims, results.published) == ([], [])

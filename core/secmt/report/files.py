@@ -20,9 +20,8 @@ def write_files(run: Run, content: Content, results: Results) -> None:
             files[f"figures/{exhibit.name}.svg"] = exhibit.svg
             files[f"figures/{exhibit.name}.pdf"] = exhibit.pdf
         else:
-            files[f"tables/{exhibit.name}.csv"] = to_csv(
-                map(str, row) for row in [exhibit.header, *exhibit.rows]
-            )
+            rows = [list(map(str, row)) for row in exhibit.rows]
+            files[f"tables/{exhibit.name}.csv"] = to_csv([exhibit.header, *rows])
             files[f"tables/{exhibit.name}.tex"] = to_latex(exhibit)
     results.files = list(files)
     files["scores.csv"] = frame_to_csv(results.scores_frame())

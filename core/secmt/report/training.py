@@ -63,8 +63,8 @@ def _histogram(series: Lengths, measure: str, things: str) -> Figure:
     edges = np.arange(0, longest + width + 1, width)
     steps = []
     for index, values in enumerate(series.values()):
-        look = {"facecolor": f"{colour(index)}12", "edgecolor": colour(index), "linewidth": 1.2}
-        steps.append(axes.stairs(np.histogram(values, edges)[0], edges, fill=True, **look))
+        counts, shade = np.histogram(values, edges)[0], colour(index)
+        steps.append(axes.stairs(counts, edges, fill=True, facecolor=f"{shade}12", edgecolor=shade, lw=1.2))
     axes.legend(steps, [short(name) for name in series], loc="upper right")
     axes.set(xlabel=measure, ylabel=things, xlim=(0, None))
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -1,1 +1,3 @@
-from secmt.scoring.added import AddedMetric as ExtraMetric  # noqa: F401
+from secmt.scoring.added import AddedMetric
+
+ExtraMetric = AddedMetric

@@ -102,7 +102,8 @@ class ClaimChecker:
 
     def beats(self, a: tuple[str, str], b: tuple[str, str], pair: str = ALL) -> Check | None:
         test = self.lead(a, b, pair)
-        return test and _significant(test, " ".join(a), " ".join(b) + ("" if pair == ALL else f" in {pair}"))
+        rival = " ".join(b) if pair == ALL else f"{' '.join(b)} in {pair}"
+        return _significant(test, " ".join(a), rival) if test else None
 
     def faster(self, a: tuple[str, str], b: tuple[str, str]) -> Check | None:
         if not self.lead(a, b):
