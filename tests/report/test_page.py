@@ -10,8 +10,9 @@ from markdown_it import MarkdownIt
 from msgspec import structs
 from playwright.sync_api import expect, sync_playwright
 
-from secmt.report import latex, markdown, side_by_side, write_report
+from secmt.report import latex, markdown, side_by_side
 from secmt.report.spreadsheets import to_csv
+from secmt.services.report import write_report
 from tests.report.made_up import made_up_run
 
 MARKUP = "</script><b id=bold>x</b> <!-- {{ 7*7 }} | **a** [b](c) $x$ \\emph{y} &amp; 100%"
@@ -85,7 +86,7 @@ def test_search_filters_and_pages(page, run):
 
     page.fill("#search", "")
     page.check("#faulty")
-    expect(page.locator("article .tag")).to_have_text(["cut off", "wrong script"])
+    expect(page.locator("article .tag")).to_have_text(["cut off", "placeholders differ", "wrong script"])
     page.uncheck("#faulty")
     page.select_option("#view", "every system")
     expect(page.locator("article").first.locator(".output")).to_have_count(3)
