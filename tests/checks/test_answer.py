@@ -21,8 +21,14 @@ def read(raw, source):
         ("导出失败：%s", "The translation could not be exported: %s"),
         ("Die Übersetzung fehlt – bitte warten.", "Here is no translation: please wait."),
         ("Der Text lautet so:\nKein Zugang", "The translation is as follows:\nNo entry"),
-        ("Store the key away from\nthe server. To show it, run:\n\n  key show", "请妥善保存密钥。如需显示，请运行：\n\n  key show"),
-        ("Do not unplug it while it is\nbusy. To stop, press:\n  Esc", "Не отключайте его. Для остановки нажмите:\n  Esc"),
+        (
+            "Store the key away from\nthe server. To show it, run:\n\n  key show",
+            "请妥善保存密钥。如需显示，请运行：\n\n  key show",
+        ),
+        (
+            "Do not unplug it while it is\nbusy. To stop, press:\n  Esc",
+            "Не отключайте его. Для остановки нажмите:\n  Esc",
+        ),
         ("You may now call\n\n  key list", "Sie können nun\n\n  key list\n\naufrufen."),
         ("Note that keys expire.", "Nota: las claves caducan."),
         ("One\ntwo", "Uno\ndos\ntres"),
@@ -37,7 +43,7 @@ def read(raw, source):
         ("One\n### English:\ntwo", "Uno\n### English:\ndos"),
         ("a\u2028b", "c\u2028d"),
     ],
-)  # fmt: skip
+)
 def test_a_right_answer_stays_whole(source, raw):
     assert read(raw, source) == Answer(raw)
 
@@ -45,11 +51,19 @@ def test_a_right_answer_stays_whole(source, raw):
 @pytest.mark.parametrize(
     ("source", "raw", "translation"),
     [
-        ("Erase it only if you have a copy.", "Bórrelo solo si\ntiene una copia.", "Bórrelo solo si tiene una copia."),
-        ("The scan is over.Do not log out.", "Análisis listo.\nNo cierre sesión.", "Análisis listo. No cierre sesión."),
+        (
+            "Erase it only if you have a copy.",
+            "Bórrelo solo si\ntiene una copia.",
+            "Bórrelo solo si tiene una copia.",
+        ),
+        (
+            "The scan is over.Do not log out.",
+            "Análisis listo.\nNo cierre sesión.",
+            "Análisis listo. No cierre sesión.",
+        ),
         ("Stop. Then go.", "停止。\n然后继续。", "停止。然后继续。"),
     ],
-)  # fmt: skip
+)
 def test_one_line_wrapped_by_the_model_is_one_line_again(source, raw, translation):
     assert read(raw, source) == Answer(translation)
 

@@ -96,8 +96,8 @@ def _first_example(text: str, source: str, pair: Pair | None) -> tuple[str, str]
 
 
 def _without_label(text: str, source: str, pair: Pair | None) -> str:
-    """`### German:` and `**Translation:**` are labels. A plain `Note:` may be the translation's first word."""
-    if pair and not re.search(r"[:：(,–—]| - ", source):
+    """`### German:` and `**Translation:**` are labels. A plain `Note:` may be part of the translation."""
+    if pair and not re.search(r"[:：(–—]| - ", source):
         text = text.removeprefix(f"{language_name(pair.target)}:").lstrip()
     label = _MARKED_LABEL.match(text)
     if label is None:

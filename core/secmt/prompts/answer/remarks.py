@@ -23,7 +23,7 @@ class Parts(NamedTuple):
 
 
 def split_off_remarks(text: str, source: str) -> Parts:
-    """All of the text is the translation, unless it has lines to spare and a part of it fits clearly better."""
+    """The whole text is the translation, unless it has lines to spare and a part fits clearly better."""
     whole = Parts("", text, "")
     has_lines_to_spare = line_count(text) > line_count(source) or paragraph_count(text) > paragraph_count(
         source
@@ -90,7 +90,7 @@ def _may_part(text: str, gap: re.Match[str]) -> bool:
 
 
 def _cost_of_cutting(parts: Parts, source: str) -> float:
-    """Keeping is the safer mistake, most of all where the source has several lines that may be wrapped anew."""
+    """Keeping is the safer mistake, most of all where the source has lines that may be wrapped anew."""
     cost = 0.1 if "\n" not in source else 0.4
     before = cost * (1 if ending(parts.before) == ":" else 2) if parts.before else 0
     after = cost * (3 if ending(parts.translation) == ":" else 1) if parts.after else 0

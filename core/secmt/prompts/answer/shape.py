@@ -12,7 +12,9 @@ _ENDINGS = {
     **dict.fromkeys(":：", ":"),
 }
 _SENTENCE_GAP = re.compile(
-    r"(?<=\S\S)[.!?…؟।۔։።][\"'”“»)]*\s+(?=(\S))|[。！？]\s*(?=([^\s。！？」』）”]))|(?<=[a-z]{3})\.(?=([A-Z])[a-z]+ )"
+    r"(?<=\S\S)[.!?…؟।۔։።][\"'”“»)]*\s+(?=(\S))"
+    r"|[。！？]\s*(?=([^\s。！？」』）”]))"
+    r"|(?<=[a-z]{3})\.(?=([A-Z])[a-z]+ )"  # with its space forgotten
 )
 _BLANK_LINES = re.compile(r"\n\s*\n")
 

@@ -23,7 +23,7 @@ _EMPHASIS = ("```", "**", "__", "*")
 
 
 def without_thought(text: str, source: str) -> str:
-    """A chat template may open the thought itself, so its end is enough. One that never ends is all there is."""
+    """A chat template may open the thought, so its end is enough. If it never ends, nothing is left."""
     if _THOUGHT_OPENS.search(source) or _THOUGHT_CLOSES.search(source):
         return text
     if ends := list(_THOUGHT_CLOSES.finditer(text)):
