@@ -65,7 +65,7 @@ def describe_model(name: str) -> ModelFacts:
     return ModelFacts(located.parameters, located.gated, located.folder is not None, fits, note)
 
 
-def model_record(located: Located, quantization: str, dtype: str) -> ModelRecord:
+def model_record(located: Located, quantization: Any, dtype: str) -> ModelRecord:
     preset = preset_name(located.source)
     is_folder, config = not located.revision, _config(located)
     if stored := config.get("quantization_config"):
@@ -80,7 +80,7 @@ def model_record(located: Located, quantization: str, dtype: str) -> ModelRecord
         preset=preset,
         model_type=config.get("model_type", ""),
         licence=located.licence or (presets()[preset].licence if preset else ""),
-        quantization="nf4" if quantization == "nf4" else "none",
+        quantization=quantization,
         dtype=dtype,
     )
 

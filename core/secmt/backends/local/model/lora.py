@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
-from secmt.backends.local.device import compute_dtype, device
+from secmt.backends.local.device import device
 from secmt.backends.local.model.layers import fuse_lora
 from secmt.config.protocol import Lora
 from secmt.errors import SecmtError
@@ -56,7 +56,7 @@ def load_adapter(model: Any, folder: Path) -> Any:
             raise SecmtError("The adapter does not fit this model.", hint) from error
     for name, weight in model.named_parameters():
         if "lora_" in name:
-            weight.data = weight.data.to(compute_dtype())
+            weight.data = weight.data.to(model.dtype)
     fuse_lora(model)
     return adapted.eval().requires_grad_(False)
 

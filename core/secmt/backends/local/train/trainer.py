@@ -10,7 +10,7 @@ from accelerate import PartialState
 from accelerate.utils import reduce
 from torch import Tensor, nn
 
-from secmt.backends.local.device import compute_dtype, device, on_gpu
+from secmt.backends.local.device import device, on_gpu
 from secmt.backends.local.model.loading import Loaded
 from secmt.backends.local.model.tokens import Example
 from secmt.backends.local.train.loss import Objective, scored_tokens
@@ -32,10 +32,10 @@ class Trainer:
         self._matrices = [weight for weight in self._model.parameters() if weight.requires_grad]
         self.master = nn.Parameter(nn.utils.parameters_to_vector(self._matrices).detach().float())
         self.master.grad = self._gradient = torch.zeros_like(self.master)
-        self.weights = self.master.detach().to(compute_dtype(), copy=True)
+        self.weights = self.master.detach().to(self._model.dtype, copy=True)
         nn.utils.vector_to_parameters(self.weights, self._matrices)
         self._optimizer = _optimizer(settings, self.master)
-        self._scaler = torch.amp.GradScaler(device().type, enabled=compute_dtype() == torch.float16)
+        self._scaler = torch.amp.GradScaler(device().type, enabled=self._model.dtype == torch.float16)
         # Still to come: the optimizer's state, the best weights, and a pass's gradients, apart and joined.
         self._objective = Objective(loaded, longest, self._backward, reserved_bytes=14 * self.master.numel())
 
