@@ -1,18 +1,25 @@
 """The device that this process computes on, and its memory."""
 
 import gc
+import platform
 from functools import cache
 
 import psutil
 import torch
 
+from secmt.backends.local.process import cpu_quota
 from secmt.common.rank import Rank
+from secmt.config.plan import Dtype
 
 GIB = 2**30
+TINY_MODEL = 20_000_000
+"""With fewer parameters, a CPU's time goes to Python, and a narrower dtype would only lose precision."""
 
 
 def use_device(rank: Rank, memory_gib: float | None) -> None:
     """Compute on this rank's GPU, if there is one, and take no more of it than `memory_gib`."""
+    if quota := cpu_quota():  # Threads past it would spend it early, and then all be stopped.
+        torch.set_num_threads(min(torch.get_num_threads(), quota))
     if on_gpu():
         torch.cuda.set_device(rank.device)
         share = memory_gib * GIB / torch.cuda.mem_get_info()[1] if memory_gib else 1.0
@@ -36,10 +43,28 @@ def on_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def compute_dtype() -> torch.dtype:
-    if not on_gpu():
-        return torch.float32
-    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+def compute_dtype(asked: Dtype = "auto", parameters: float | None = 0) -> torch.dtype:
+    """`auto` is the fastest that the hardware computes in, for a model of so many parameters."""
+    if asked != "auto":
+        return {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}[asked]
+    if on_gpu():
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    is_tiny = parameters is not None and parameters < TINY_MODEL
+    return torch.bfloat16 if cpu_computes_in(torch.bfloat16) and not is_tiny else torch.float32
+
+
+@cache
+def is_x86() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
+
+
+@cache
+def cpu_computes_in(dtype: torch.dtype) -> bool:
+    """With instructions of its own. Emulated, bf16 is many times slower than fp32."""
+    if dtype == torch.bfloat16 and is_x86():
+        allowed_by_onednn = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        return bool(allowed_by_onednn and torch.cpu.get_capabilities().get("avx512_bf16"))
+    return dtype == torch.float32
 
 
 def most_pass_tokens() -> int:

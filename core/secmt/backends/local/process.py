@@ -3,15 +3,20 @@
 import gc
 import logging
 import os
+import platform
 import sys
+from pathlib import Path
 
 
 def prepare_process() -> None:
     # Read when CUDA starts. Without it, memory freed by one phase is too fragmented for the next.
-    if not {"PYTORCH_ALLOC_CONF", "PYTORCH_CUDA_ALLOC_CONF"} & set(os.environ):
+    chosen_by_user = os.environ.get("PYTORCH_ALLOC_CONF") or os.environ.get("PYTORCH_CUDA_ALLOC_CONF")
+    # Windows lacks it, and under WSL2 it fails the first allocation.
+    if not chosen_by_user and sys.platform == "linux" and "microsoft" not in platform.release().lower():
         os.environ["PYTORCH_ALLOC_CONF"] = "expandable_segments:True"
     # torch would hand some operations to Triton, which needs a C compiler.
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
+    _let_idle_threads_sleep()
 
     # With torch and transformers imported, a full collection takes 0.25 s; by default they come often.
     gc.set_threshold(100_000)
@@ -20,3 +25,22 @@ def prepare_process() -> None:
     os.environ["USE_HUB_KERNELS"] = "NO"
     sys.modules.setdefault("kernels", None)  # type: ignore[arg-type]
     logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+
+
+def _let_idle_threads_sleep() -> None:
+    """By default they spin for milliseconds, on the core that a thread displaced by another program needs.
+
+    Sleeping at once would cost a wake-up for each small operation, so they still spin across short gaps.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "2000")  # GNU's OpenMP, on Linux
+        os.environ.setdefault("KMP_BLOCKTIME", "0")  # LLVM's and Intel's, in milliseconds
+
+
+def cpu_quota(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:
+    """How many whole cores' time a container may use, if it has a limit, as from `docker run --cpus`."""
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # cgroup v2, then v1
+        if (cgroup / files[0]).exists():
+            quota, period = " ".join((cgroup / name).read_text() for name in files).split()
+            return max(int(quota) // int(period), 1) if quota.isdigit() else None
+    return None

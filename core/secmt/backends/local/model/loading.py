@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import bitsandbytes as bnb
+import torch
 import transformers
 from transformers import MODEL_FOR_CAUSAL_LM_MAPPING as CAUSAL_MODELS
 from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
 
 from secmt.backends.local.device import GIB, compute_dtype, device, free_memory, on_gpu
-from secmt.backends.local.model.cpu_linear import speed_up_linear_layers
 from secmt.backends.local.model.fast_path import choose_path
 from secmt.backends.local.model.layers import dequantise, speed_up
+from secmt.backends.local.model.precision import quantise_to_int8, tile_for_cpu
 from secmt.backends.local.model.tokens import Encoder, load_tokenizer
 from secmt.errors import SecmtError
 
@@ -45,24 +46,28 @@ def check_architecture(folder: Path, name: str, trust_remote_code: bool) -> None
         raise SecmtError(message, "Choose a decoder-only model, or serve this one and use --endpoint.")
 
 
-def nf4() -> BitsAndBytesConfig:
+def nf4(dtype: torch.dtype | None = None) -> BitsAndBytesConfig:
     return BitsAndBytesConfig(
         load_in_4bit=True,
         bnb_4bit_quant_type="nf4",
         bnb_4bit_use_double_quant=True,
-        bnb_4bit_compute_dtype=compute_dtype(),
+        bnb_4bit_compute_dtype=dtype or compute_dtype(),
     )
 
 
-def load(folder: Path, quantised: bool, trust_remote_code: bool) -> Loaded:
+def load(
+    folder: Path, quantization: str | bool, trust_remote_code: bool, dtype: torch.dtype | None = None
+) -> Loaded:
+    quantization, dtype = "nf4" if quantization is True else quantization, dtype or compute_dtype()
     tokenizer = load_tokenizer(folder, trust_remote_code)
     result: Any = AutoModelForCausalLM.from_pretrained(
         folder,
-        dtype=compute_dtype(),
-        device_map={"": device()},
+        # For int8 the weights stay in their files, as they are, until each layer's turn comes.
+        dtype="auto" if quantization == "int8" else dtype,
+        device_map={"": "cpu" if quantization == "int8" else device()},
         trust_remote_code=trust_remote_code,
         output_loading_info=True,
-        **({"quantization_config": nf4()} if quantised else {}),
+        **({"quantization_config": nf4(dtype)} if quantization == "nf4" else {}),
     )
     model, outcome = result
     if missing := sorted(outcome["missing_keys"]):  # transformers would fill them with random numbers
@@ -70,8 +75,11 @@ def load(folder: Path, quantised: bool, trust_remote_code: bool) -> Loaded:
     model.eval().requires_grad_(False)
     parameters = count_parameters(model)
     if _has_room_to_dequantise(model):
-        dequantise(model, compute_dtype())
-    speed_up_linear_layers(model)
+        dequantise(model, dtype)
+    if quantization == "int8":
+        quantise_to_int8(model, dtype)
+    elif not on_gpu():
+        tile_for_cpu(model)
     speed_up(model)
     encoder = Encoder(tokenizer, model.generation_config.eos_token_id)
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2048
@@ -92,6 +100,6 @@ def count_parameters(model: Any) -> int:
 def _has_room_to_dequantise(model: Any) -> bool:
     """Dense weights are faster as long as they leave room for good batches."""
     weights = _packed_weights(model)
-    growth = weights * (compute_dtype().itemsize - 0.5)
+    growth = weights * (model.dtype.itemsize - 0.5)
     # On a CPU, bitsandbytes repacks 4-bit weights for a kernel that cannot train.
     return not on_gpu() or free_memory() - growth > max(weights * 1.1, 3 * GIB)
