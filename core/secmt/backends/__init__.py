@@ -21,9 +21,10 @@ def open_backend(
 ) -> Backend:
     """Check the model without loading it. Each kind imports a heavy library, so only one is imported."""
     if plan.endpoint:
-        from secmt.backends.endpoint import EndpointBackend
+        from secmt.backends.endpoint.backend import EndpointBackend
 
-        return EndpointBackend(plan.endpoint, model, settings)
+        chat = any(protocol.prompt.use_chat_template for protocol in plan.labelled_protocols().values())
+        return EndpointBackend(plan.endpoint, model, chat, settings)
 
     located = locate(model, revision or (adapter.revision_of(model) if adapter else None))
     from secmt.backends.local.backend import LocalBackend
