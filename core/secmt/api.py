@@ -10,8 +10,9 @@ from secmt.config.requests import SystemChoice, TranslateFile, TranslateTexts
 from secmt.corpus.importing import import_corpus
 from secmt.errors import SecmtError
 from secmt.events import Draft, Emit, FileTranslated, RunFinished, TextsTranslated, ignore
+from secmt.records.results import Results
 from secmt.records.runs import Run
-from secmt.scoring.results import Results, read_results
+from secmt.scoring.results import read_results
 from secmt.services.options import make_plan
 from secmt.worker.client import Worker
 

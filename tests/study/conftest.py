@@ -12,7 +12,7 @@ from tests.hub.fixtures import hub  # noqa: F401
 @pytest.fixture
 def study(tiny_model, small_corpus, monkeypatch):
     """Runs a small plan in this process, with no report, and returns its run and what it generated."""
-    monkeypatch.setattr("secmt.report.write_report", lambda *arguments: None)
+    monkeypatch.setattr("secmt.services.report.write_report", lambda *arguments: None)
 
     def run(**options):
         usual = {

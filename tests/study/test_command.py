@@ -9,6 +9,7 @@ import pytest
 import secmt as api
 from secmt.config.plan import Plan
 from secmt.records.runs import Run
+from secmt.thesis import grid
 from secmt_app.cli import main
 from secmt_app.commands.run import command_line
 from tests import tiny
@@ -109,7 +110,7 @@ def test_bad_input_gives_exit_2_and_writes_nothing(options, cause, capsys, tmp_p
     "plan",
     [
         Plan(),
-        Plan.thesis(),
+        grid(),
         Plan(
             models=("a b",),
             modes=("qlora",),

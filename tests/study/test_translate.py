@@ -11,7 +11,7 @@ from secmt.config.requests import SystemChoice, TranslateFile, TranslateTexts
 from secmt.corpus.memory import Memory
 from secmt.errors import InputError, SecmtError
 from secmt.events import ignore
-from secmt.report import write_report
+from secmt.services.report import write_report
 from secmt.services.translate import TranslationService
 from secmt.settings import read_settings
 from tests import tiny

@@ -3,6 +3,7 @@ from textual.events import Key
 
 from secmt.common.machine import Gpu, Machine
 from secmt.config.plan import Plan
+from secmt.thesis import grid
 from secmt_app.cli import main
 from secmt_app.commands.run import command_line
 from secmt_app.tui.screens import corpus
@@ -78,7 +79,7 @@ def test_one_key_picks_the_whole_thesis(script):
         await user.to_review()
         await user.press("t", then="20 jobs in 6 directions")
         await user.press("enter")
-        assert await started(user, script) == Plan.thesis()
+        assert await started(user, script) == grid()
 
     drive(story)
 

@@ -76,11 +76,12 @@ def execute(options: argparse.Namespace) -> int:
     from secmt.events import RunFinished
     from secmt.records.runs import Run
     from secmt.services.options import make_plan
+    from secmt.thesis import grid
     from secmt_app.progress import ProgressDisplay, perform
 
     given = {field: getattr(options, field) for field in Plan.__struct_fields__}
     with ProgressDisplay() as show:
-        base = Plan.thesis() if options.all else Plan()
+        base = grid() if options.all else Plan()
         plan = make_plan(base, show, **given | {"overrides": dict(options.overrides or ())})
     finished = perform(plan, RunFinished)
     if len(finished.failures) < len(plan.systems()):
@@ -100,8 +101,9 @@ def _print_failures(failures: list[JobFailed]) -> None:
 def command_line(plan: Plan) -> str:
     """The shortest command that runs this plan."""
     from secmt.config.plan import Plan
+    from secmt.thesis import grid
 
-    commands = (["secmt", "run", *_words(plan, Plan())], ["secmt", "--all", *_words(plan, Plan.thesis())])
+    commands = (["secmt", "run", *_words(plan, Plan())], ["secmt", "--all", *_words(plan, grid())])
     shortest = min(commands, key=len)
     return shlex.join(shortest)
 

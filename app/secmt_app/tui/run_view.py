@@ -6,7 +6,7 @@ from rich.text import Text
 
 from secmt.config.plan import SystemId
 from secmt.events import Failed, JobFailed, JobFinished, Progress, RunFinished
-from secmt.scoring.results import ALL, format_score, system_names
+from secmt.records.results import ALL, format_score, system_names
 from secmt_app.tui.style import (
     AMBER,
     BLUE,

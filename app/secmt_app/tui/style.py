@@ -9,7 +9,7 @@ from textual.theme import Theme
 from secmt.config.plan import SystemId
 from secmt.errors import SecmtError
 from secmt.events import Failed, JobFailed
-from secmt.scoring.results import system_names
+from secmt.records.results import system_names
 
 BLUE, AMBER, GREEN, RED, GREY = "#7aa2f7", "#e0af68", "#9ece6a", "#f7768e", "#8a92b2"
 

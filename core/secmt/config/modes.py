@@ -17,7 +17,6 @@ class Mode(msgspec.Struct, frozen=True):
     shots: int = 0
     adapter: bool = False
     model: bool = True
-    in_thesis: bool = False
 
 
 @cache

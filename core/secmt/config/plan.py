@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
 import msgspec
 from msgspec import Struct, structs
@@ -70,15 +70,6 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
         if self.endpoint and any(modes()[mode].adapter for mode in self.modes):
             hint = "Have the server load the adapter, and give its served name as --model."
             raise InputError("An endpoint cannot train or load an adapter.", hint)
-
-    @classmethod
-    def thesis(cls) -> Self:
-        """The thesis's whole grid, under both protocols."""
-        return cls(
-            models=tuple(name for name, preset in presets().items() if preset.in_thesis),
-            modes=tuple(name for name, mode in modes().items() if mode.in_thesis),
-            protocols=("corrected", "thesis"),
-        )
 
     @property
     def run_name(self) -> str:

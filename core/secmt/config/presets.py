@@ -16,7 +16,6 @@ class Preset(Table, frozen=True):
     parameters: float
     licence: str
     gated: bool = False
-    in_thesis: bool = False
     template: str | None = None
     """The file in `templates/` with the wording that the model's makers ask for."""
 

@@ -6,10 +6,8 @@ from msgspec import Struct
 
 from secmt.common.files import DamagedFileError, digest, file_digest, read_json
 from secmt.errors import InputError
-from secmt.records.results import ALL, FORMAT, Results, format_score, system_names
+from secmt.records.results import FORMAT, Results
 from secmt.records.runs import Run
-
-__all__ = ["ALL", "Results", "format_score", "read_results", "system_names"]
 
 RESULTS_FILE = "results.json"
 

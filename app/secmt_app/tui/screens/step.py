@@ -13,6 +13,7 @@ from secmt.config.plan import Plan
 from secmt.corpus.segment import Corpus
 from secmt.errors import SecmtError
 from secmt.events import Event, Progress
+from secmt.thesis import grid
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Link, Page
 from secmt_app.tui.style import BLUE, GREY, RED, arrow, lines, muted, problem
@@ -96,7 +97,7 @@ class Step(Page):
             self._go_forward(step, self.state.plan)
 
     def action_thesis(self) -> None:
-        self._go_forward("review", Plan.thesis())
+        self._go_forward("review", grid())
 
     @work(exclusive=True, group="corpus")
     async def _go_forward(self, step: str, plan: Plan) -> None:

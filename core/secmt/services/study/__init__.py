@@ -25,10 +25,10 @@ ShareOut = Callable[[Study, list[str], Emit], Counter[SystemId]]
 def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut | None = None) -> RunFinished:
     study, run = Study(plan, settings, emit), Run.named(plan.run_name)
     if plan.metrics:
-        from secmt.scoring.extra import ExtraMetric
+        from secmt.scoring.added import AddedMetric
 
         for name in plan.metrics:  # A wrong name should not wait for the end of the run.
-            ExtraMetric(name)
+            AddedMetric(name)
     failures = []
     with locked(run):
         emit(Planned(run.folder.name, str(run.folder), study.systems))
@@ -67,7 +67,7 @@ def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut | 
         if plan.endpoint and not failures:
             forget(study.cache_folder)
 
-        from secmt.report import write_report
+        from secmt.services.report import write_report
 
         write_report(run, plan.metrics, emit)
     return RunFinished(run.folder.name, str(run.folder), failures)

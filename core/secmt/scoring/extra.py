@@ -1,3 +1,0 @@
-from secmt.scoring.added import AddedMetric
-
-ExtraMetric = AddedMetric
