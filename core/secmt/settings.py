@@ -22,6 +22,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     visible_gpus: str | None = field(name="CUDA_VISIBLE_DEVICES", default=None)
     gpu_memory_gib: Positive | None = field(name="SECMT_GPU_MEMORY_GIB", default=None)
     processes: Count | None = field(name="SECMT_PROCESSES", default=None)
+    rank: int = field(name="RANK", default=0)
+    world_size: Count = field(name="WORLD_SIZE", default=1)
+    local_rank: int = field(name="LOCAL_RANK", default=0)
+    master_address: str | None = field(name="MASTER_ADDR", default=None)
+    """These four are set by `torchrun` and `accelerate launch`."""
+    shard: bool = field(name="SECMT_SHARD", default=False)
+    accelerate_fsdp: bool = field(name="ACCELERATE_USE_FSDP", default=False)
+    serve_key: str | None = field(name="SECMT_SERVE_KEY", default=None)
     api_key: str | None = field(name="SECMT_API_KEY", default=None)
     endpoint_concurrency: Count = field(name="SECMT_ENDPOINT_CONCURRENCY", default=32)
     endpoint_timeout: Positive = field(name="SECMT_ENDPOINT_TIMEOUT", default=120)
@@ -48,4 +56,4 @@ def read_settings() -> Settings:
         return msgspec.convert(variables, Settings, strict=False)
     except msgspec.ValidationError as error:
         message = f"An environment variable is wrong: {str(error).replace('$.', '')}."
-        raise InputError(message, "Give it a number above 0, or unset it.") from error
+        raise InputError(message, "Correct it, or unset it.") from error

@@ -70,6 +70,8 @@ class Draft(Struct, frozen=True, gc=False):
     raw: str = ""
     """What the model wrote, before its answer was read out of that."""
     stop: Stop = "eos"
+    repaired: bool = False
+    """Whether it is a later try, after a check failed on the first."""
     approved: bool = False
     """Whether a person has accepted it, so that it is written as finished work."""
 

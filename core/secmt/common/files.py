@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old content or the new, and reading stored ones."""
 
+import shutil
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
@@ -35,6 +36,16 @@ def remove_leftovers(folder: Path) -> None:
 def write_file(path: Path, content: str | bytes) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def link_file(source: Path, path: Path) -> None:
+    """Give a file a second name, which takes no room; or copy it, where the file system has no such thing."""
+    if not (path.exists() and path.samefile(source)):
+        with replacing(path) as temporary:
+            try:
+                temporary.hardlink_to(source)
+            except OSError:
+                shutil.copyfile(source, temporary)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -48,3 +48,13 @@ def language_name(code: str) -> str:
     import langcodes
 
     return langcodes.get(code).display_name("en")
+
+
+def language_fields(pair: Pair) -> dict[str, str]:
+    """What a prompt's template may say of its languages."""
+    fields = {}
+    for side, code in zip(("source", "target"), pair, strict=True):
+        fields[f"{side}_language"] = language_name(code)
+        fields[f"{side}_base_language"] = language_name(code.partition("_")[0])
+        fields[f"{side}_tag"] = code.replace("_", "-")
+    return fields

@@ -22,6 +22,9 @@ Dtype = Literal["auto", "float32", "bfloat16", "float16"]
 NO_MODEL = "none"
 """The model of a mode that uses none."""
 
+OUTPUTS = "outputs"
+"""The mode of a system whose outputs were made elsewhere. Its name stands in place of a model."""
+
 
 class SystemId(Struct, frozen=True, order=True):
     """One way of translating, and the unit of work: a job runs one system in every direction."""
@@ -55,6 +58,11 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
     metrics: tuple[str, ...] = ()
     name: str | None = None
     dtype: Dtype = "auto"
+    more_seeds: tuple[int, ...] = ()
+    outputs: dict[str, str] = {}
+    """The file of each outside system, by its name."""
+    rank_by: str | None = None
+    style: str = ""
 
     def __post_init__(self) -> None:
         for mode in self.modes:
@@ -63,6 +71,11 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
         for option in ("limit", "steps", "shots"):
             if (value := getattr(self, option)) is not None and value < 1:
                 raise InputError(f"--{option} is {value}.", "Give a number of 1 or more.")
+        if min(self.seeds) < 0 or len(set(self.seeds)) < len(self.seeds):
+            raise InputError("A seed is negative or given twice.", "Give different numbers of 0 or more.")
+        for name in self.outputs:
+            if checked_name(name) in (NO_MODEL, *self.labelled_models()):
+                raise InputError(f"{name} is a model's name already.", "Give those outputs another.")
         if self.name is not None:
             checked_name(self.name)
         if self.endpoint is not None:
@@ -84,11 +97,21 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
 
     def _digest(self) -> str:
         """An option that comes after `name` counts only where it is given, so that it renames no run."""
-        options = msgspec.to_builtins(structs.replace(self, metrics=()), order="deterministic")
+        options = msgspec.to_builtins(structs.replace(self, metrics=(), rank_by=None), order="deterministic")
         for field in structs.fields(self)[self.__struct_fields__.index("name") + 1 :]:
-            if getattr(self, field.name) == field.default:
+            if options[field.name] in (field.default, [], {}):
                 del options[field.name]
         return digest(msgspec.Raw(msgspec.json.encode(options)))
+
+    @property
+    def seeds(self) -> tuple[int, ...]:
+        return self.seed, *self.more_seeds
+
+    def seeds_of(self, system: SystemId) -> tuple[int | None, ...]:
+        """A job for each. None stands for the only seed, or for one that would change nothing."""
+        mode = self.mode(system.mode)
+        is_random = mode.examples == "random" or (mode.adapter and not self.adapter)
+        return self.seeds if is_random and self.more_seeds else (None,)
 
     def labelled_models(self) -> dict[str, str]:
         return label_models(self.models)
@@ -98,6 +121,8 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
         return {label: load_protocol(name, self.overrides) for label, name in names.items()}
 
     def mode(self, name: str) -> Mode:
+        if name == OUTPUTS:
+            return Mode("Outputs that were made elsewhere.", model=False)
         mode = modes()[name]
         if self.shots and mode.model and mode.examples == "similar":
             return structs.replace(mode, shots=self.shots)
@@ -107,7 +132,8 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
         """In the order of work: model by model, and training last."""
         chosen = sorted(dict.fromkeys(self.modes), key=lambda mode: modes()[mode].adapter)
         protocols = list(self.labelled_protocols())
-        return [
+        outside = [SystemId(protocols[0], name, OUTPUTS) for name in self.outputs]
+        return outside + [
             SystemId(protocol, model, mode)
             for model in (NO_MODEL, *self.labelled_models())
             for mode in chosen

@@ -1,5 +1,6 @@
 """Protocols: every choice of method that a study makes, read from a TOML file."""
 
+from secmt.common.languages import Pair, language_fields
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,7 +35,7 @@ class Template(Table, frozen=True):
     separator: str
 
     def __post_init__(self) -> None:
-        languages = {"source_language", "target_language"}
+        languages = set(language_fields(Pair("en", "ru")))
         for name, fields in {
             "instruction": languages,
             "terms": {"terms"},
@@ -97,11 +98,36 @@ class Evaluation(Table, frozen=True):
     tests: Literal["paired-resampling", "mann-whitney"]
 
 
+class Examples(Table, frozen=True):
+    split: Literal["training", "test"] = "training"
+    """Where random examples are drawn from."""
+
+
+class Hints(Table, frozen=True):
+    """The lines that tell a model about a unit. An empty one is left out."""
+
+    style: str = "Style: {text}"
+    context: str = "Context: {text}"
+    note: str = "Note: {text}"
+    max_length: str = "Use at most {text} characters."
+
+    def __post_init__(self) -> None:
+        if any(line and "{text}" not in line for line in msgspec.structs.astuple(self)):
+            raise ValueError("a hint is empty, or holds {text}")
+
+
+class Repair(Table, frozen=True):
+    enabled: bool = False
+
+
 class Protocol(Table, frozen=True):
     prompt: Prompting
     decoding: Decoding
     training: Training
     evaluation: Evaluation
+    examples: Examples = Examples()
+    hints: Hints = Hints()
+    repair: Repair = Repair()
 
 
 def load_protocol(name: str, overrides: Mapping[str, str] | None = None) -> Protocol:
@@ -111,6 +137,7 @@ def load_protocol(name: str, overrides: Mapping[str, str] | None = None) -> Prot
         raise InputError(f"There is no protocol {name!r}.", f"Use {', '.join(BUILT_IN)} or a TOML file.")
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = msgspec.to_builtins(msgspec.convert(table, Protocol))  # with the settings that it leaves out
         for key, value in (overrides or {}).items():
             _override(table, key, value)
         return msgspec.convert(table, Protocol)

@@ -23,6 +23,7 @@ class SystemChoice(Struct, frozen=True, kw_only=True):
     quantization: Quantization = "auto"
     dtype: Dtype = "auto"
     trust_remote_code: bool = False
+    style: str = ""
 
 
 class TranslateTexts(Struct, frozen=True, tag=True):

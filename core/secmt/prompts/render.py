@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from secmt.common.languages import Pair, language_name
+from secmt.common.languages import Pair, language_fields
 from secmt.config.protocol import Template
 
 
@@ -21,11 +21,12 @@ def render(
     text: str,
     examples: Sequence[tuple[str, str]] = (),
     terms: Sequence[tuple[str, str]] = (),
+    hints: str = "",
 ) -> Prompt:
-    names = {"source_language": language_name(pair.source), "target_language": language_name(pair.target)}
+    names = language_fields(pair)
     instruction = template.instruction.format(**names)
     term_lines = "".join(template.term.format(source=source, target=target) for source, target in terms)
-    opening = (template.terms.format(terms=term_lines) if terms else "") + instruction
+    opening = hints + (template.terms.format(terms=term_lines) if terms else "") + instruction
 
     blocks, messages = [], []
     for source, target in examples:

@@ -14,7 +14,7 @@ from secmt.errors import InputError
 from secmt.records.versions import read_record
 from secmt.units import Fault, Stop
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Translation(Struct, frozen=True, kw_only=True, gc=False):
@@ -31,12 +31,16 @@ class Translation(Struct, frozen=True, kw_only=True, gc=False):
     raw: str
     translation: str
     stop: Stop
-    match: float
-    """Similarity of the source to the nearest training segment, 0 to 100."""
+    match: float | None
+    """Similarity of the source to the nearest training segment, 0 to 100; None with no training split."""
     terms: list[tuple[str, str]] = []
     """The glossary's (source, target) terms found in the source."""
     faults: tuple[Fault, ...] | None = None
     """Why `secmt translate` would mark it for review. None if the run did not record that."""
+    repaired: bool = False
+    """Whether it is a later try, after a check failed on the first."""
+    seed: int | None = None
+    """As in its job."""
 
     @property
     def system(self) -> SystemId:
@@ -59,23 +63,31 @@ class TrainingRecord(Struct, kw_only=True):
     seconds: float
     peak_memory_bytes: int
     adapter_bytes: int
+    tokenizer: str = ""
+    """The file that defined the tokens, or `class`. Empty if transformers rebuilt them in its own way."""
 
 
 class JobRecord(Struct, kw_only=True):
     system: SystemId
+    seed: int | None = None
+    """Set only where a run repeats a system with several seeds."""
     status: Literal["pending", "done", "failed"] = "pending"
     error: str = ""
     hint: str = ""
     engine: str = ""
     """How the translations were generated."""
-    seconds: float = 0.0
-    """Time to translate, without loading or training, summed over the runs that did the work."""
+    seconds: float | None = 0.0
+    """Time to translate, without loading or training, summed over the runs that did it. None if unknown."""
     peak_memory_bytes: int = 0
     prompt_tokens: int = 0
     new_tokens: int = 0
     adapter: str | None = None
     """The adapter's key in the store."""
     training: TrainingRecord | None = None
+    hardware: str = ""
+    """Where that is not the manifest's."""
+    origin: tuple[str, SystemId] | None = None
+    """In a comparison of runs: the run that did this job, and its name there."""
 
     @property
     def adapter_folder(self) -> Path | None:
@@ -100,6 +112,11 @@ class ModelRecord(Struct, frozen=True, kw_only=True):
     dtype: str = "unknown"
     server_options: dict[str, Any] = {}
     """The request fields that an endpoint was found to accept."""
+
+    def with_its_precision(self, plan: Plan) -> Plan:
+        if self.kind == "endpoint":
+            return plan
+        return structs.replace(plan, quantization=self.quantization, dtype=self.dtype)
 
 
 class CorpusRecord(Struct, frozen=True):
@@ -132,10 +149,18 @@ class PlanRecord(Struct, frozen=True, kw_only=True):
     metrics: tuple[str, ...] = ()
     name: str | None = None
     dtype: str = "auto"
+    more_seeds: tuple[int, ...] = ()
+    outputs: dict[str, str] = {}
+    rank_by: str | None = None
+    style: str = ""
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
         return cls(**structs.asdict(plan))
+
+    @property
+    def seeds(self) -> tuple[int, ...]:
+        return self.seed, *self.more_seeds
 
     def to_plan(self) -> Plan:
         return Plan(**structs.asdict(self))
@@ -151,6 +176,10 @@ class Manifest(Struct, kw_only=True):
     glossary: str | None = None
     adapter: str | None = None
     """Hashes of the glossary and of the adapter that the plan names."""
+    outputs: dict[str, str] = {}
+    """A hash of each outside system's outputs."""
+    glossary_file: str | None = None
+    """Its absolute path, where terms that are added later are looked for."""
     pairs: list[str]
     protocols: dict[str, Protocol]
     modes: dict[str, Mode]
@@ -159,6 +188,15 @@ class Manifest(Struct, kw_only=True):
     jobs: list[JobRecord]
     hardware: str
     versions: dict[str, str]
+    notes: list[str] = []
+    """What was left out, and whatever else a reader of the scores must know."""
+    made_by: Literal["run", "score", "compare"] = "run"
+
+    def plan_to_repeat(self) -> Plan:
+        if self.made_by != "run":
+            message = f"Run {self.name} was made by `secmt {self.made_by}`."
+            raise InputError(message, "Repeat that command to change it.")
+        return self.plan.to_plan()
 
     @property
     def status(self) -> Literal["done", "failed", "unfinished"]:
@@ -168,11 +206,14 @@ class Manifest(Struct, kw_only=True):
     def jobs_matching(
         self, model: str | None, mode: str | None, protocol: str | None
     ) -> dict[SystemId, JobRecord]:
-        """None matches any. A folder or file may be named by its path, as for the run, or by its label."""
+        """None matches any. A folder or file may be named by its path, as for the run, or by its label.
+
+        Of a system's seeds, the first stands for it.
+        """
         labels = {name: label for label, name in label_models(self.plan.models).items()}
         return {
             job.system: job
-            for job in self.jobs
+            for job in reversed(self.jobs)
             if (model is None or job.system.model in (model, labels.get(model)))
             and mode in (None, job.system.mode)
             and (protocol is None or job.system.protocol in (protocol, Path(protocol).stem))
@@ -186,6 +227,11 @@ class Run:
         self.translations_path = folder / "translations.jsonl"
         self.corpus_path = folder / "corpus.jsonl"
         self.glossary_path = folder / "glossary.json"
+        self.lock_path = folder.with_name(f".{folder.name}.lock")
+
+    def adapter_folder(self, key: str) -> Path:
+        """The run's own link to an adapter in the store, with which its folder can go to another machine."""
+        return self.folder / "adapters" / key
 
     @classmethod
     def named(cls, name: str) -> Self:
