@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from secmt.corpus.catalog import list_corpora, load_corpus, save_corpus
+from secmt.corpus.catalog import files_of, list_corpora, load_corpus, save_corpus
 from secmt.corpus.jsonl import write_corpus
 from secmt.corpus.prepare import prepare
 from secmt.errors import InputError, SecmtError
@@ -57,7 +57,8 @@ def test_a_name_cannot_leave_artifacts_or_shadow_a_built_in(mine, name, tmp_path
     ],
 )
 def test_a_damaged_corpus_is_refused_and_still_listed(mine, damage, message):
-    path = save_corpus(mine)
+    save_corpus(mine)
+    (path, _) = files_of(mine.name)
     path.write_bytes(damage(path.read_bytes()))
     assert list_corpora()[-1].name == mine.name
     with pytest.raises(SecmtError, match=message):
@@ -65,7 +66,8 @@ def test_a_damaged_corpus_is_refused_and_still_listed(mine, damage, message):
 
 
 def test_export_overwrites_no_corpus(mine, tmp_path, capsys):
-    source, link, stored = tmp_path / "c.jsonl", tmp_path / "link.jsonl", save_corpus(mine)
+    save_corpus(mine)
+    source, link, stored = tmp_path / "c.jsonl", tmp_path / "link.jsonl", files_of(mine.name)[0]
     write_corpus(replace(mine, segments=mine.segments * 2), source)
     link.symlink_to(source)
     before = source.read_bytes(), stored.read_bytes()

@@ -51,7 +51,8 @@ def test_every_segment_is_kept_or_counted_and_cleaning_again_does_nothing(raw):
     kept, dropped = clean(raw, LANGUAGES)
     assert len(kept) + dropped.total() == len(raw)
     assert len({segment.id for segment in kept}) == len(kept)
-    assert len({tuple(segment.texts.items()) for segment in kept}) == len(kept)
+    training = [tuple(segment.texts.items()) for segment in kept if segment.split == "train"]
+    assert len(set(training)) == len(training)
     assert all(len(segment.texts) >= 2 and all(map(str.strip, segment.texts.values())) for segment in kept)
     assert clean(kept, LANGUAGES) == (kept, {})
 

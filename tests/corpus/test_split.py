@@ -117,12 +117,12 @@ def test_a_given_split_is_kept_without_its_leaks(unrelated):
     close = Segment("close", {"en": "another source", "ru": second.texts["ru"].upper() + "!"})
     corpus = prepare("x", ("en", "ru"), [replace(first, id="copy"), close, *train, *test], {})
     assert (corpus.train, corpus.test) == (train, test)
-    assert corpus.dropped == {"duplicate": 1, "near-duplicate of a test segment": 1}
+    assert corpus.dropped == {"near-duplicate of a test segment": 2}
     assert len(prepare("x", ("en", "ru"), [*unrelated(20, seed=1), *test], {}, test_size=7).test) == 7
 
 
 def test_a_corpus_that_cannot_be_split_says_why(unrelated, monkeypatch):
-    monkeypatch.setattr("secmt.corpus.prepare.MAX_GIVEN_TEST_SIZE", 20)
+    monkeypatch.setattr("secmt.corpus.prepare.MAX_TEST_SIZE", 20)
     for segments, test_size, message in [
         (unrelated(4) * 3, None, r"too small.* 4 usable segments \(dropped: duplicate: 8\)"),
         (family(unrelated(1)[0], 50), None, "near-duplicates of one another"),

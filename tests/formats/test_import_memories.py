@@ -112,7 +112,12 @@ def test_xliff_gives_the_checked_units(tmp_path):
       <segment state="initial"><source>Key</source><target>Key</target></segment></unit>""")
     corpus = read(write(tmp_path, "a.xlf", first), write(tmp_path, "b.xliff", second)).corpus
     assert [segment.texts["ru"] for segment in corpus.segments] == ["Открыть", "Да.", "Замок"]
-    assert corpus.dropped == {"fuzzy or not reviewed": 2, "not to be translated": 1, "no translation": 1}
+    assert corpus.dropped == {
+        "fuzzy or not reviewed": 1,
+        "stand-in for a translation": 1,
+        "not to be translated": 1,
+        "no translation": 1,
+    }
 
 
 @pytest.mark.parametrize(

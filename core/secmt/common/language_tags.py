@@ -46,9 +46,11 @@ def agree(one: str, other: str) -> bool:
 
 
 def candidates(code: str, among: Iterable[str]) -> list[str]:
-    """The code itself if it is there, else those that agree with it."""
+    """The code itself if it is there, else those of its locale, else those that agree with it."""
     agreeing = [other for other in among if agree(code, other)]
-    return [code] if code in agreeing else agreeing
+    if code in agreeing:
+        return [code]
+    return [other for other in agreeing if same_locale(code, other)] or agreeing
 
 
 @cache
@@ -60,6 +62,17 @@ def without_usual_region(code: str) -> str:
     import langcodes
 
     return base if langcodes.get(code).maximize() == langcodes.get(base).maximize() else code
+
+
+@cache
+def same_locale(one: str, other: str) -> bool:
+    """Whether text for one suits the other's readers. It does for `de` and `de_DE`, but not for `de_CH`."""
+    if one == other:
+        return True
+    import langcodes
+
+    first, second = (langcodes.get("pt_PT" if code == "pt" else code).maximize() for code in (one, other))
+    return bool(first == second)
 
 
 def named_language(label: str) -> str | None:

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from secmt.common.files import replacing
 from secmt.common.paths import checked_name, corpora_folder
+from secmt.corpus.corrections import (
+    corrections_path,
+    locked,
+    read_corrections,
+    set_corrections_aside,
+    with_corrections,
+)
 from secmt.corpus.jsonl import read_corpus
 from secmt.corpus.segment import Corpus
 from secmt.corpus.stored import restore, store, stored_summary
@@ -46,7 +54,14 @@ def load_corpus(name_or_file: str, emit: Emit = ignore) -> Corpus:
     if name_or_file in recipes().corpora:
         return _built(name_or_file, emit)
     path = _file(name_or_file)
+    if can_correct(name_or_file):
+        return with_corrections(restore(path), read_corrections(name_or_file))
     return restore(path) if path.suffix == _SUFFIX else _prepared(path)
+
+
+def can_correct(name_or_file: str) -> bool:
+    """Only an imported corpus takes corrections. The built-in ones are the same for everyone."""
+    return name_or_file in _imported()
 
 
 def export_target(name_or_file: str, out: Path) -> Path:
@@ -59,6 +74,14 @@ def export_target(name_or_file: str, out: Path) -> Path:
     if name_or_file not in recipes().corpora and out.exists() and out.samefile(_file(name_or_file)):
         raise InputError(f"{out} is the file that the corpus is read from.", "Give --out another name.")
     return out
+
+
+def files_of(name_or_file: str) -> list[Path]:
+    """Where the corpus is read from, which no output may replace."""
+    if name_or_file in recipes().corpora:
+        return [built_path(name_or_file)]
+    corrections = [corrections_path(name_or_file)] if can_correct(name_or_file) else []
+    return [_file(name_or_file), *corrections]
 
 
 def _file(name_or_file: str) -> Path:
@@ -84,10 +107,14 @@ def check_free(name: str, replace: bool = False) -> Path:
     return path
 
 
-def save_corpus(corpus: Corpus, replace: bool = False) -> Path:
-    path = check_free(corpus.name, replace)
-    store(corpus, path)
-    return path
+def save_corpus(corpus: Corpus, replace: bool = False) -> Path | None:
+    """Return where the corrections of the corpus that it replaces are kept, if that had any."""
+    check_free(corpus.name, replace)
+    with locked(corpus.name):
+        path = check_free(corpus.name, replace)  # again, since another import may have finished meanwhile
+        with replacing(path) as temporary:
+            store(corpus, temporary)
+            return set_corrections_aside(corpus.name)
 
 
 def _imported() -> dict[str, Path]:

@@ -4,7 +4,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from secmt.corpus.segment import Segment
+
+UNSCORABLE = "test row with no translation to score against"
 
 
 def normalise(text: str) -> str:
@@ -17,21 +21,39 @@ def normalise(text: str) -> str:
 
 
 def clean(segments: Iterable[Segment], languages: Sequence[str]) -> tuple[list[Segment], Counter[str]]:
-    """The segments worth keeping, each with an id of its own, and how many went for each reason."""
-    kept: dict[tuple[str, ...], Segment] = {}
+    """The segments worth keeping, each with an id of its own, and how many went for each reason.
+
+    A given test set is scored as given, so a test segment may repeat another.
+    """
+    kept: list[Segment] = []
+    positions: dict[tuple[str, ...], int] = {}
     dropped: Counter[str] = Counter()
     for segment in segments:
-        row = tuple(normalise(segment.texts.get(language, "")) for language in languages)
+        row = [normalise(segment.texts.get(language, "")) for language in languages]
         texts = {language: text for language, text in zip(languages, row, strict=True) if text}
         if len(texts) < 2:
-            dropped["no translation" if texts else "empty"] += 1
+            reason = "no translation" if texts else "empty"
+            dropped[UNSCORABLE if segment.split == "test" else reason] += 1
             continue
-        if row in kept:
+        key = (*row, segment.context, segment.split)
+        if key in positions and segment.split != "test":
             dropped["duplicate"] += 1
-        # A given test set stays whole: its copy of a repeated segment is the one kept.
-        if row not in kept or (kept[row].split, segment.split) == ("train", "test"):
-            kept[row] = Segment(segment.id, texts, segment.origin, segment.licence, segment.split)
-    return _with_unique_ids(list(kept.values())), dropped
+            kept[positions[key]] = _merged(kept[positions[key]], segment)
+        else:
+            positions[key] = len(kept)
+            kept.append(replace(segment, texts=texts))
+    return _with_unique_ids(kept), dropped
+
+
+def _merged(first: Segment, repeat: Segment) -> Segment:
+    """A memory chooses between translations by how recent and how common they are."""
+    latest = {code: max(date, first.changed.get(code, "")) for code, date in repeat.changed.items()}
+    return replace(
+        first,
+        changed=first.changed | latest,
+        uses=first.uses + repeat.uses,
+        correction=first.correction or repeat.correction,
+    )
 
 
 def _with_unique_ids(segments: list[Segment]) -> list[Segment]:
@@ -43,5 +65,5 @@ def _with_unique_ids(segments: list[Segment]) -> list[Segment]:
             while (new_id := f"{segment.id}#{uses[segment.id]}") in taken:
                 uses[segment.id] += 1
             taken.add(new_id)
-            segments[index] = Segment(new_id, segment.texts, segment.origin, segment.licence, segment.split)
+            segments[index] = replace(segment, id=new_id)
     return segments

@@ -1,19 +1,21 @@
 """The export format: a JSON object a line, with `id, split, origin, licence` and a field per language."""
 
-from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from secmt.common.files import write_json_lines
+from secmt.common.files import write_file
 from secmt.common.language_tags import named_language
 from secmt.common.languages import language_code
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
 from secmt.formats.decoding import check_file, read_text, split_lines
 from secmt.formats.reading import check_count
+from secmt.formats.reading_trust import utc_date
 
 _OWN_FIELDS = ("id", "split", "origin", "licence")
+_OPTIONAL_FIELDS = {"context": "", "changed": {}, "uses": 1, "correction": False}
 _IMPORT_HINT = "`secmt corpus import FILE --name NAME` reads other layouts, formats and encodings."
 
 
@@ -23,14 +25,29 @@ def language_field(language: str) -> str:
 
 
 def write_corpus(corpus: Corpus, path: Path) -> None:
-    # A missing language is null, so that every row has the same columns in the same order.
-    fields = {language_field(language): language for language in corpus.languages}
+    write_file(path, as_json_lines(corpus))
+
+
+def as_json_lines(corpus: Corpus) -> bytes:
+    """Every row has the same fields in the same order, so a missing language is null."""
+    used = [
+        field
+        for field, default in _OPTIONAL_FIELDS.items()
+        if any(getattr(segment, field) != default for segment in corpus.segments)
+    ]
+    names = [*_OWN_FIELDS, *map(language_field, corpus.languages), *used]
     rows = (
-        {field: getattr(segment, field) for field in _OWN_FIELDS}
-        | {field: segment.texts.get(language) for field, language in fields.items()}
-        for segment in corpus.segments
+        (
+            s.id,
+            s.split,
+            s.origin,
+            s.licence,
+            *map(s.texts.get, corpus.languages),
+            *(getattr(s, f) for f in used),
+        )
+        for s in corpus.segments
     )
-    write_json_lines(path, rows)
+    return msgspec.json.Encoder().encode_lines(dict(zip(names, row, strict=True)) for row in rows)
 
 
 def read_corpus(path: Path) -> Corpus:
@@ -39,21 +56,22 @@ def read_corpus(path: Path) -> Corpus:
     content, _ = read_text(path, hint=_IMPORT_HINT)
     check_count(content.count("\n"))
     decoder = msgspec.json.Decoder(dict[str, object])
-    layouts: dict[tuple[str, ...], None] = {}
+    layouts: dict[tuple[str, ...], _Layout] = {}
     segments: list[Segment] = []
     for number, line in enumerate(split_lines(content), 1):
-        if not line.strip():
+        if line.isspace():
             continue
         try:
             row = decoder.decode(line)
-            texts = {language: row[field] for language, field in _language_fields(tuple(row)).items()}
-            segments.append(_segment(row, texts, len(segments) + 1))
+            if (fields := tuple(row)) not in layouts:
+                layouts[fields] = _Layout(fields)
+            segments.append(layouts[fields].segment(row, len(segments) + 1))
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             message = f"Line {number} of {path} is not a corpus row in JSON Lines: {error}."
             raise InputError(message, _IMPORT_HINT) from error
-        layouts[tuple(texts)] = None
     # The fullest row gives the order, since the first row may lack the source language.
-    languages = {code: None for layout in sorted(layouts, key=len, reverse=True) for code in layout}
+    by_size = sorted((layout.languages for layout in layouts.values()), key=len, reverse=True)
+    languages = {code: None for codes in by_size for code in codes}
     if len(languages) < 2:
         raise InputError(
             f"{path} needs a field for each of two or more languages, as in "
@@ -63,33 +81,43 @@ def read_corpus(path: Path) -> Corpus:
     return Corpus(path.stem, tuple(languages), segments)
 
 
-@cache
-def _language_fields(fields: tuple[str, ...]) -> dict[str, str]:
-    """Field by language. Only an export's rare codes count: elsewhere `src` and `url` are no languages."""
-    is_export = {"id", "origin", "licence"} <= set(fields)
-    found: dict[str, str] = {}
-    for field in fields:
-        if field.strip().lower() in _OWN_FIELDS:
-            continue
-        if language := (is_export and language_code(field)) or named_language(field):
-            if language in found:
-                raise ValueError(f"the fields {found[language]} and {field} are in one language")
-            found[language] = field
-    return found
+class _Layout:
+    """What each of a row's fields holds. Most files have one layout, so it is worked out once."""
 
+    def __init__(self, fields: tuple[str, ...]) -> None:
+        names = {field.strip().lower(): field for field in fields}
+        self._own = [names.get(name, "") for name in ("id", "split", "origin")]
+        self._own.append(names.get("licence") or names.get("license", ""))
+        self._optional = {name: names[name] for name in _OPTIONAL_FIELDS if name in names}
+        # Only an export's rare codes count: elsewhere `src` and `url` are no languages.
+        is_export = {"id", "origin", "licence"} <= set(fields)
+        self.languages: dict[str, str] = {}
+        for field in fields:
+            if field.strip().lower() in (*_OWN_FIELDS, *_OPTIONAL_FIELDS):
+                continue
+            if language := (is_export and language_code(field)) or named_language(field):
+                if language in self.languages:
+                    raise ValueError(f"the fields {self.languages[language]} and {field} are in one language")
+                self.languages[language] = field
 
-def _segment(row: dict[str, object], texts: dict[str, object], number: int) -> Segment:
-    own = {field.strip().lower(): value for field, value in row.items() if value not in (None, "")}
-    split = str(own.get("split", "train")).strip().lower()
-    if split not in ("train", "test"):
-        raise ValueError(f"its split is {split!r}, not train or test")
-    for language, text in texts.items():
-        if not isinstance(text, str | None):
-            raise ValueError(f"its text in {language} is not a string")
-    return Segment(
-        str(own.get("id", number)),
-        {language: text for language, text in texts.items() if isinstance(text, str)},
-        str(own.get("origin", "")),
-        str(own.get("licence", own.get("license", ""))),
-        "test" if split == "test" else "train",
-    )
+    def segment(self, row: dict[str, Any], number: int) -> Segment:
+        texts = {}
+        for language, field in self.languages.items():
+            if isinstance(text := row[field], str):
+                texts[language] = text
+            elif text is not None:
+                raise ValueError(f"its text in {language} is not a string")
+        identity, given_split, origin, licence = map(row.get, self._own)
+        split: Any = str(given_split or "train").strip().lower()
+        if split not in ("train", "test", "lookup"):
+            raise ValueError(f"its split is {split!r}, not train or test")
+        # Another program's field of the same name may hold anything.
+        optional = {
+            name: row[field]
+            for name, field in self._optional.items()
+            if type(row[field]) is type(_OPTIONAL_FIELDS[name])
+        }
+        if optional.get("changed"):
+            optional["changed"] = {code: utc_date(str(date)) for code, date in optional["changed"].items()}
+        identity = number if identity in (None, "") else identity
+        return Segment(str(identity), texts, str(origin or ""), str(licence or ""), split, **optional)

@@ -1,5 +1,6 @@
 """Which of the files' languages go into the corpus, and under which codes."""
 
+from collections import Counter
 from itertools import combinations
 
 from secmt.common.language_tags import base_language, candidates, without_usual_region
@@ -9,20 +10,21 @@ from secmt.formats.reading import Reading
 
 def choose_languages(reading: Reading) -> dict[str, str]:
     """The corpus's code for each of the files' codes that is kept, in order of precedence."""
-    present = list({code: None for entry in reading.entries for code in entry.texts})
-    present.sort(key=lambda code: -reading.sources[code])
+    sizes = Counter(code for entry in reading.entries for code in entry.texts)
+    present = sorted(sizes, key=lambda code: -reading.sources[code])
     if not reading.languages:
         chosen = {code: without_usual_region(code) for code in present}
         for one, other in combinations(present, 2):
             if chosen[one] != chosen[other] and _differ_in_region_only(one, other):
-                raise _two_regions(one, other, present)
+                raise _two_regions(one, other, present, sizes)
         return chosen
     chosen = {}
     for language in reading.languages:
         spellings = [code for code in present if without_usual_region(code) == without_usual_region(language)]
         found = candidates(language, present)
         if len(set(map(without_usual_region, found))) > 1:
-            raise _two_regions(found[0], found[1], present)
+            wanted = [code for asked in reading.languages for code in candidates(asked, present)]
+            raise _two_regions(found[0], found[1], wanted, sizes)
         codes = [code for code in (*found, *spellings) if code == language or code not in reading.languages]
         if not codes:
             raise InputError(
@@ -40,12 +42,22 @@ def _differ_in_region_only(one: str, other: str) -> bool:
     return base_language(one) == base_language(other) and len(scripts) == 1
 
 
-def _two_regions(one: str, other: str, present: list[str]) -> InputError:
-    without = ",".join(code for code in present if code != other)
-    choose = f"keep one with --languages {without}, merge them with --map {other}={one}, or " * (
-        len(present) > 2
+def _two_regions(one: str, other: str, codes: list[str], sizes: Counter[str]) -> InputError:
+    """Each way out that the hint names settles every such language, and not just this one."""
+    totals: Counter[str] = Counter()
+    for code in codes:
+        totals[without_usual_region(code)] += sizes[code]
+    largest = {
+        code: max((each for each in totals if _differ_in_region_only(code, each)), key=totals.__getitem__)
+        for code in totals
+    }
+    kept = list(dict.fromkeys(largest.values()))
+    merged = {code: largest[without_usual_region(code)] for code in codes}
+    maps = " ".join(
+        f"--map {code}={into}" for code, into in merged.items() if without_usual_region(code) != into
     )
+    fewer = f"keep the largest with --languages {','.join(kept)}, merge them with {maps}, or "
     return InputError(
         f"The files have two regions of one language, {one} and {other}.",
-        f"You can {choose}keep them as two languages with --languages {','.join(present)}.",
+        f"You can {fewer * (len(kept) > 1)}keep them apart with --languages {','.join(totals)}.",
     )

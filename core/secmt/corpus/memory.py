@@ -1,57 +1,88 @@
-"""A translation memory for one direction: exact matches, and the most similar segments."""
+"""A translation memory for one direction, and how far each of its matches can be trusted."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from secmt.common.languages import Pair
+from secmt.common.directions import in_corpus_codes
+from secmt.common.language_tags import base_language, same_locale
+from secmt.common.languages import Pair, language_name
 from secmt.corpus.clean import normalise
+from secmt.corpus.search import Match, MatchIndex
 from secmt.corpus.segment import Segment, covering
-from secmt.corpus.similar import NEAR_DUPLICATE, similarities
+from secmt.formats.stand_ins import is_stand_in
+from secmt.units import Draft, Fault, Unit
 
-if TYPE_CHECKING:
-    from secmt.corpus.bm25 import Bm25
+__all__ = ["Match", "Memory"]
 
-_SHORTLIST = 100
+CLOSE = 75
+"""The similarity below which CAT tools, too, offer no match."""
 
+OTHER_REGION = "memory match from another region"
+OTHER_CONTEXT = "memory match from another context"
+RIVALS = "the memory has several translations"
+INEXACT = "inexact memory match"
+NO_MATCH = "no close match in the memory"
 
-class Match(NamedTuple):
-    source: str
-    target: str
-    similarity: float
-    """Of the source to the text that was looked up, from 0 to 100."""
+_MATCHES_TRIED = 10
+_RIVALS_SHOWN = 3
 
 
 class Memory:
-    """Holds each distinct source and target once."""
+    """It is asked for a direction as the user wrote it; `pair` is that direction in the segments' codes."""
 
-    def __init__(self, segments: Iterable[Segment], pair: Pair) -> None:
-        uses = Counter(
-            (unit.texts[pair.source], unit.texts[pair.target]) for unit in covering(segments, pair)
-        )
-        self._units = [unit for unit, _ in uses.most_common()]
-        self._lowered = np.array([source.lower() for source, _ in self._units], object)
-        self._by_source: dict[str, tuple[int, ...]] = {}
-        for position, (source, _) in enumerate(self._units):
-            self._by_source[source] = (*self._by_source.get(source, ()), position)
+    def __init__(self, segments: Iterable[Segment], asked_pair: Pair) -> None:
+        segments = list(segments)
+        self._asked_pair = self.pair = asked_pair
+        self._segments = covering(segments, asked_pair)
+        if not self._segments:
+            languages = sorted({code for segment in segments for code in segment.texts})
+            self.pair = in_corpus_codes(asked_pair, languages)
+            self._segments = covering(segments, self.pair)
+        self._given_corrections: Sequence[Segment] = ()
+        self._corrections: Memory | None = None
 
-    @cached_property
-    def _index(self) -> "Bm25":
-        from secmt.corpus.bm25 import Bm25
+    def set_corrections(self, corrections: Sequence[Segment]) -> None:
+        """They come before the memory's own segments, whose index is kept. The same list again is free."""
+        if corrections is not self._given_corrections:
+            self._given_corrections = corrections
+            usable = covering(corrections, self.pair)
+            self._corrections = Memory(usable, self.pair) if usable else None
 
-        return Bm25(self._lowered.tolist())
-
-    def exact(self, text: str) -> str | None:
-        """The commonest translation of this very text; of several as common, the first."""
-        positions = self._by_source.get(normalise(text))
-        return self._units[positions[0]][1] if positions else None
+    def exact(self, unit: Unit) -> Draft | None:
+        """The best translation of this very source. It has faults unless it may stand as final."""
+        if isinstance(unit, str):
+            return (draft := self.exact(Unit(unit))) and draft.text
+        segments = self._with_source(normalise(unit.source))
+        if not segments:
+            return None
+        segments = _closest_in_context(segments, unit.context)
+        best, *rivals = self._ranked_targets(segments)
+        faults = self._region_faults()
+        if segments[0].context != unit.context:
+            chosen = next(segment for segment in segments if segment.texts[self.pair.target] == best)
+            detail = f"it was approved for “{chosen.context}”" if chosen.context else "it has none"
+            faults.append(Fault(OTHER_CONTEXT, detail))
+        if rivals:
+            more = f" and {len(rivals) - _RIVALS_SHOWN} more" if len(rivals) > _RIVALS_SHOWN else ""
+            shown = ", ".join(f"“{rival}”" for rival in rivals[:_RIVALS_SHOWN])
+            faults.append(Fault(RIVALS, f"also {shown}{more}"))
+        return Draft(best, from_memory=True, faults=tuple(faults), raw=best, stop="memory")
 
     def translation_count(self, text: str) -> int:
-        return len(self._by_source.get(normalise(text), ()))
+        return len({segment.texts[self.pair.target] for segment in self._with_source(normalise(text))})
+
+    def nearest(self, unit: Unit) -> Draft:
+        """The translation of a close source, for review. Never an unrelated one: it may be confidential."""
+        if exact := self.exact(unit):
+            return exact
+        (matches,) = self.search([unit.source], _MATCHES_TRIED)
+        for match in matches:
+            if match.similarity >= CLOSE and (segments := self._with_source(match.source)):
+                best = self._ranked_targets(_closest_in_context(segments, unit.context))[0]
+                faults = (Fault(INEXACT, f"{min(int(match.similarity), 99)}%"), *self._region_faults())
+                return Draft(best, from_memory=True, faults=faults, raw=best, stop="memory")
+        return Draft("", faults=(Fault(NO_MATCH),), stop="memory")
 
     def search(
         self, texts: Sequence[str], count: int, skip_near_duplicates: bool = False
@@ -61,52 +92,80 @@ class Memory:
         `skip_near_duplicates` is for training prompts. It leaves out matches that resemble the text, or whose
         translation resembles the text's own, since either would give the answer away.
         """
-        if count <= 0 or not self._units:
-            return [[] for _ in texts]
-        return [self._matches(normalise(text), count, skip_near_duplicates) for text in texts]
+        found = [self._index.matches(normalise(text), count, skip_near_duplicates) for text in texts]
+        if not self._corrections:
+            return found
+        corrected = self._corrections.search(texts, count, skip_near_duplicates)
+        return [self._with_corrections(*both)[:count] for both in zip(found, corrected, strict=True)]
 
-    def _matches(self, text: str, count: int, skip_near_duplicates: bool) -> list[Match]:
-        own = self._by_source.get(text, ())
-        relevance = self._index.scores(text.lower())
-        found: dict[int, Match] = {}
-        for shortlist in _shortlists(relevance, max(_SHORTLIST, count)):
-            positions = np.union1d(shortlist, np.array(own, np.intp))
-            similarity = similarities(text.lower(), self._lowered[positions].tolist())
-            if skip_near_duplicates:
-                distant = similarity < NEAR_DUPLICATE
-                targets = [self._units[position][1].lower() for position in positions[distant].tolist()]
-                likeness = [similarities(self._units[position][1].lower(), targets) for position in own]
-                distant[distant] = np.max(likeness, axis=0, initial=0) < NEAR_DUPLICATE
-                positions, similarity = positions[distant], similarity[distant]
-            for place in _ranking(similarity, relevance[positions], np.isin(positions, own)):
-                source, target = self._units[positions[place]]
-                found.setdefault(positions[place], Match(source, target, float(similarity[place])))
-                if len(found) == count:
-                    return list(found.values())
-        return list(found.values())
+    def _with_corrections(self, matches: list[Match], corrections: list[Match]) -> list[Match]:
+        """A corrected match gives its new translation, and a close correction passes less similar matches."""
+        merged = [self._corrected(match) for match in matches]
+        for correction in corrections:
+            if correction.similarity >= CLOSE:
+                behind = (n for n, match in enumerate(merged) if match.similarity <= correction.similarity)
+                merged.insert(next(behind, len(merged)), correction)
+        return list(dict.fromkeys(merged))
+
+    def _corrected(self, match: Match) -> Match:
+        segments = self._with_source(match.source)
+        current = [segment.texts[self.pair.target] for segment in segments]
+        return match._replace(target=current[0]) if current and match.target not in current else match
+
+    def _with_source(self, source: str) -> list[Segment]:
+        """Without what a correction has replaced."""
+        added = self._corrections._by_source.get(source, []) if self._corrections else []
+        segments = [*added, *self._by_source.get(source, [])]
+        corrections = [each for each in segments if each.correction and self.pair.target in each.changed]
+        for correction in sorted(corrections, key=self._date, reverse=True):
+            if correction in segments:
+                segments = [correction, *(each for each in segments if not self._replaces(correction, each))]
+        return [segment for segment in segments if not self._is_stand_in(segment)]
+
+    def _replaces(self, correction: Segment, segment: Segment) -> bool:
+        return segment.context == correction.context and self._date(segment) <= self._date(correction)
+
+    def _date(self, segment: Segment) -> str:
+        return segment.changed.get(self.pair.target) or max(segment.changed.values(), default="")
+
+    def _is_stand_in(self, segment: Segment) -> bool:
+        """An import leaves these out, but a given test set or an older corpus may hold them."""
+        source, target = self.pair
+        if segment.correction or base_language(source) == base_language(target):
+            return False
+        return is_stand_in(segment.texts[source], segment.texts[target])
+
+    def _ranked_targets(self, segments: list[Segment]) -> list[str]:
+        """The newest first, then the commonest, then the first in the memory."""
+        newest: dict[str, str] = defaultdict(str)
+        uses: dict[str, int] = defaultdict(int)
+        for segment in segments:
+            target = segment.texts[self.pair.target]
+            newest[target] = max(newest[target], self._date(segment))
+            uses[target] += segment.uses
+        return sorted(uses, key=lambda target: (newest[target], uses[target]), reverse=True)
+
+    def _region_faults(self) -> list[Fault]:
+        held, asked = self.pair.target, self._asked_pair.target
+        if same_locale(held, asked):
+            return []
+        return [Fault(OTHER_REGION, f"the memory is in {language_name(held)}, not {language_name(asked)}")]
+
+    @cached_property
+    def _by_source(self) -> dict[str, list[Segment]]:
+        by_source = defaultdict(list)
+        for segment in self._segments:
+            by_source[segment.texts[self.pair.source]].append(segment)
+        return by_source
+
+    @cached_property
+    def _index(self) -> MatchIndex:
+        return MatchIndex(self._segments, self.pair)
 
 
-def _ranking(
-    similarity: NDArray[np.float64], relevance: NDArray[np.int32], is_exact: NDArray[np.bool]
-) -> NDArray[np.intp]:
-    """Exact matches, then near-duplicates by similarity, then the rest by similarity and BM25 alike."""
-    blend = similarity / 100 + relevance / relevance.max(initial=1)
-    return np.lexsort((-blend, -np.where(similarity >= NEAR_DUPLICATE, similarity, 0), ~is_exact))
-
-
-def _shortlists(relevance: NDArray[np.int32], size: int) -> Iterator[NDArray[np.intp]]:
-    """The most relevant texts. For a caller that skips them: samples from ever further down, then all."""
-    related = np.flatnonzero(relevance > 0)
-    # Earlier texts win ties, which leaves the partition no choice of its own.
-    keys = related - relevance[related].astype(np.int64) * len(relevance)
-    depth = size
-    while depth < len(related):
-        yield _sample(np.sort(np.partition(keys, depth)[:depth] % len(relevance)), 4 * size)
-        depth *= 4
-    everything = np.arange(len(relevance))
-    yield np.concatenate([_sample(related, 4 * size), _sample(everything, size)])
-    yield everything
-
-
-def _sample(positions: NDArray[np.intp], size: int) -> NDArray[np.intp]:
-    return positions[:: max(1, len(positions) // size)]
+def _closest_in_context(segments: list[Segment], context: str) -> list[Segment]:
+    """Those of this context, else those with none, else all."""
+    for wanted in (context, ""):
+        if found := [segment for segment in segments if segment.context == wanted]:
+            return found
+    return segments

@@ -20,6 +20,13 @@ def draw_key(segment: Segment, seed: int) -> bytes:
     return hashlib.sha256(content.encode()).digest()
 
 
+def draw(segments: Sequence[Segment], size: int, seed: int) -> tuple[list[Segment], list[Segment]]:
+    """Return the rest, and `size` segments, however much the two resemble each other."""
+    held = set(_candidates(segments, _language_counts(segments), seed)[:size])
+    rest = [segment for position, segment in enumerate(segments) if position not in held]
+    return rest, [segments[position] for position in sorted(held)]
+
+
 def hold_out(segments: Sequence[Segment], size: int, seed: int) -> tuple[list[Segment], list[Segment]]:
     """Return the rest, and up to `size` segments with no near-duplicate among the rest.
 

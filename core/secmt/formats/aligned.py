@@ -25,21 +25,26 @@ def is_text(path: Path, reading: Reading) -> bool:
     return known or bool(reading.mapped(path, path.name) or named_language(extension))
 
 
-def read_lines(paths: Sequence[Path], reading: Reading) -> None:
+def read_aligned(paths: Sequence[Path], reading: Reading) -> None:
     for group in _groups(paths, reading):
-        texts = {code: read_text(path, reading.encoding)[0] for code, path in group.items()}
-        columns = {code: split_lines(text) for code, text in texts.items()}
-        shortest = min(map(len, columns.values()))
-        if any(line.strip() for lines in columns.values() for line in lines[shortest:]):
-            counts = ", ".join(f"{group[code]} has {len(lines):,}" for code, lines in columns.items())
-            raise InputError(
-                f"The files have unequal numbers of lines: {counts}.",
-                "Each line must translate the same line of the other files; find where they part.",
-            )
-        origin = next(iter(group.values())).name
-        for row in zip(*columns.values(), strict=False):
-            if any(map(str.strip, row)):
-                reading.add(Entry(dict(zip(columns, row, strict=True)), origin))
+        read_lines(group, reading)
+
+
+def read_lines(group: dict[str, Path], reading: Reading) -> None:
+    """Files that translate one another, by language."""
+    texts = {code: read_text(path, reading.encoding)[0] for code, path in group.items()}
+    columns = {code: split_lines(text) for code, text in texts.items()}
+    shortest = min(map(len, columns.values()))
+    if any(line.strip() for lines in columns.values() for line in lines[shortest:]):
+        counts = ", ".join(f"{group[code]} has {len(lines):,}" for code, lines in columns.items())
+        raise InputError(
+            f"The files have unequal numbers of lines: {counts}.",
+            "Each line must translate the same line of the other files; find where they part.",
+        )
+    origin = next(iter(group.values())).name
+    for row in zip(*columns.values(), strict=False):
+        if any(map(str.strip, row)):
+            reading.add(Entry(dict(zip(columns, row, strict=True)), origin))
 
 
 def _groups(paths: Sequence[Path], reading: Reading) -> list[dict[str, Path]]:

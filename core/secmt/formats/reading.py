@@ -3,34 +3,56 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct
 
-from secmt.common.language_tags import declared_language, named_language
+from secmt.common.language_tags import base_language, declared_language, named_language
 from secmt.errors import InputError
 from secmt.formats.decoding import MAX_BYTES
+from secmt.formats.reading_characters import DAMAGED
+from secmt.formats.reading_trust import REASONS
+from secmt.formats.stand_ins import is_stand_in
+from secmt.units import Status
 
 MAX_UNITS = 2_000_000
 
-NEEDS_REVIEW = "fuzzy or not reviewed"
+BAD_CHARACTER = "holds a character that no text may hold"
 NO_TRANSLATION = "no translation"
 SKIP = ""
 """The language of what the user wants left out."""
 
 
-class OneLanguageError(InputError):
+class NotAMemoryError(InputError):
+    """A file is whole, but does not hold two languages. A folder may have any number of those."""
+
+
+class OneLanguageError(NotAMemoryError):
     """A file translates its source into the same language, as gettext's `en@quot` does."""
 
 
 class Entry(Struct, gc=False):
-    """A segment as one file has it."""
+    """A segment as one file has it. The fields are those of `Segment`."""
 
     texts: dict[str, str]
     origin: str
     context: str = ""
     licence: str = ""
-    split: Literal["train", "test"] = "train"
+    split: Literal["train", "test", "lookup"] = "train"
+    changed: dict[str, str] = {}
+    uses: int = 1
+    correction: bool = False
+    id: str = ""
+    """Only secmt's own exports give one."""
+
+    def renamed(self, codes: Mapping[str, str]) -> Self:
+        """With other language codes. Of two texts that get one code, the one listed first there stays."""
+        if any(codes.get(code, code) != code for code in self.texts):
+            stays = {new: old for old, new in reversed(list(codes.items())) if old in self.texts}
+            new_codes = {old: new for old in self.texts if stays.get(new := codes.get(old, old), old) == old}
+            self.texts = {new: self.texts[old] for old, new in new_codes.items() if new != SKIP}
+            self.changed = {new_codes[old]: date for old, date in self.changed.items() if new_codes.get(old)}
+        return self
 
 
 Unit = Entry
@@ -47,6 +69,9 @@ class Reading:
         holds_terms: bool = False,
     ) -> None:
         self.holds_terms = holds_terms
+        self.holds_corrections = False
+        self.near_duplicates_kept = False
+        """Whether an exported corpus says that its split was made so."""
         self.languages = list(dict.fromkeys(_asked_language(code) for code in languages))
         self.encoding, self.delimiter, self.sheet = encoding, delimiter, sheet
         self.entries: list[Entry] = []
@@ -60,13 +85,53 @@ class Reading:
         self._tags: dict[str, str] = {}
         self._characters = 0
 
-    def add(self, entry: Entry) -> None:
-        """Take an entry whose first text, even if blank, is its source."""
-        self.sources[next(iter(entry.texts), SKIP)] += 1
+    def add(self, entry: Entry, statuses: Mapping[str, Status | None] = {}) -> None:
+        """Take an entry's finished translations. Its first text, even if blank, is its source."""
+        source = next(iter(entry.texts), SKIP)
+        self.sources[source] += 1
         self._characters += sum(map(len, entry.texts.values()))
         entry.texts = {code: text for code, text in entry.texts.items() if code != SKIP and text.strip()}
+        if not self.holds_terms:
+            if any(DAMAGED in text for text in entry.texts.values()):
+                self.dropped[BAD_CHARACTER] += 1
+                return
+            if not self._keep_finished(entry, source, statuses):
+                return
         self.entries.append(entry)
         check_count(len(self.entries), self._characters)
+
+    def _keep_finished(self, entry: Entry, source: str, statuses: Mapping[str, Status | None]) -> bool:
+        """Take out and count the other translations. False if that leaves the entry with none."""
+        texts, is_whole = entry.texts, True
+        # A given test set, and a corpus that secmt exported, stay as they are.
+        is_searched = source in texts and entry.split != "test" and not (entry.id or entry.correction)
+        for code in [code for code in texts if code != source]:
+            status = statuses.get(code) or "approved"
+            if is_searched and status == "approved" and base_language(code) != base_language(source):
+                status = "missing" if is_stand_in(texts[source], texts[code]) else status
+            if status != "approved":
+                self.dropped[REASONS[status]] += 1
+                del texts[code]
+                is_whole = False
+        if entry.changed:
+            entry.changed = {code: date for code, date in entry.changed.items() if date and code in texts}
+        return is_whole or len(texts) > 1
+
+    def apply_labels_to_codes(self) -> None:
+        """`--map en_GB=en` also means a column headed `English (UK)`, or a file named `en-GB.json`."""
+        if not self.unused_labels:
+            return
+        present = {code for entry in self.entries for code in entry.texts}
+        codes = {code: self.mapped(code) or SKIP for code in present if _key(code) in self.unused_labels}
+        if unused := list(self.unused_labels.values()):
+            raise InputError(
+                f"--map names {unused[0]!r}, which is no column, file or language tag here.",
+                "Spell it as the files do, or leave it out.",
+            )
+        for old, new in codes.items():
+            self.sources[new] += self.sources.pop(old, 0)
+        order = {new: new for new in codes.values()} | codes
+        self.entries[:] = [entry.renamed(order) for entry in self.entries]
 
     def mapped(self, *names: str | Path) -> str | None:
         """The language that the user gave to the first of these columns, files or tags that has one."""

@@ -15,7 +15,7 @@ import msgspec
 
 from secmt.errors import InputError
 from secmt.formats.decoding import MAX_BYTES, check_size, read_text, split_lines
-from secmt.formats.reading import Reading, check_count
+from secmt.formats.reading import BAD_CHARACTER, Reading, check_count
 
 _SAMPLE_CHARACTERS = 20_000
 
@@ -107,6 +107,9 @@ def json_lines_grids(path: Path, reading: Reading) -> Iterator[Grid]:
         try:
             records += [_flat(decoder.decode(line))] if line.strip() else []
         except (msgspec.DecodeError, RecursionError) as error:
+            if "surrogate" in str(error):  # half of an emoji, where a program cut a text short
+                reading.dropped[BAD_CHARACTER] += 1
+                continue
             raise InputError(
                 f"Line {number} of {path} is not a JSON object: {error}.",
                 'Write one object a line, as in {"en": "…", "ru": "…"}.',

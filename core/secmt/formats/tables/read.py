@@ -3,15 +3,14 @@
 from itertools import chain, islice
 from pathlib import Path
 
-from secmt.errors import InputError
-from secmt.formats.reading import NEEDS_REVIEW, Entry, Reading
+from secmt.formats.reading import NotAMemoryError, Reading
+from secmt.formats.tables.fields import Fields
 from secmt.formats.tables.grids import GRIDS, Grid, delimited_grids
 from secmt.formats.tables.header import filled, find_header
 
 MISALIGNED = "more cells than the header"
 
 _ROWS_SEARCHED = 30
-_FIELDS = ("origin", "licence", "split", "fuzzy")
 
 
 def read_table(path: Path, reading: Reading) -> None:
@@ -33,7 +32,7 @@ def read_table(path: Path, reading: Reading) -> None:
         reading.notes += [f"Left out {grid.name}: no header names two languages." for grid, _ in headerless]
     elif headerless:
         grid, row = headerless[0]
-        raise InputError(
+        raise NotAMemoryError(
             f"No row of {grid.name} names two languages; one has {[cell[:30] for cell in row[:8]]}.",
             "Head the columns with languages, such as en and ru, or give --map COLUMN=LANGUAGE for each."
             + (" If the cells are split wrongly, give --delimiter." if grid.delimited else ""),
@@ -41,9 +40,8 @@ def read_table(path: Path, reading: Reading) -> None:
 
 
 def _read_rows(grid: Grid, header: list[str], columns: dict[str, int], path: Path, reading: Reading) -> None:
-    names = [name.strip().lower() for name in header]
-    fields = {name: names.index(name) for name in _FIELDS if name in names}
-    if unused := [header[i] for i in filled(header) if i not in (*columns.values(), *fields.values())]:
+    fields = Fields(header, columns, path.name)
+    if unused := [header[column] for column in filled(header) if column not in fields.used]:
         reading.notes.append(f"Columns of {grid.name} that were not read: {', '.join(unused)}.")
     width = max(len(header), *(column + 1 for column in columns.values()))
     for row in grid.rows:
@@ -53,13 +51,8 @@ def _read_rows(grid: Grid, header: list[str], columns: dict[str, int], path: Pat
             reading.dropped[MISALIGNED] += 1
         else:
             row += [""] * (width - len(row))
-            own = {name: row[column].strip() for name, column in fields.items()}
-            entry = Entry(
-                {code: row[column] for code, column in columns.items()}, own.get("origin") or path.name
-            )
-            entry.licence = own.get("licence", "")
-            entry.split = "test" if own.get("split", "").lower() == "test" else "train"
-            if own.get("fuzzy", "").lower() in ("true", "yes", "1"):
-                reading.dropped[NEEDS_REVIEW] += 1
-            else:
-                reading.add(entry)
+            reading.add(fields.entry(row), fields.statuses(row))
+    if fields.unread_date:
+        reading.notes.append(
+            f"Dates such as {fields.unread_date!r} in {grid.name} were not used: write them as in 2026-01-31."
+        )

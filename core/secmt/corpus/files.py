@@ -1,0 +1,133 @@
+"""Reading the approved translations in a user's files and folders."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from secmt.corpus.twins import FoundFile, find_families, find_twins, source_language
+from secmt.errors import InputError
+from secmt.formats import DOCUMENTS, open_document
+from secmt.formats.aligned import is_text, read_aligned, read_lines
+from secmt.formats.decoding import check_file
+from secmt.formats.po.document import PoDocument
+from secmt.formats.reading import NO_TRANSLATION, Entry, NotAMemoryError, OneLanguageError, Reading
+from secmt.formats.reading_trust import REASONS, utc_date
+from secmt.formats.tables.grids import GRIDS
+from secmt.formats.tables.read import read_table
+from secmt.formats.tmx import read_tmx
+
+_FILES_NAMED = 5
+
+
+def _read_bilingual(path: Path, reading: Reading) -> None:
+    document = open_document(path, reading.encoding)
+    # A catalogue has one date for all its messages, which an edit by hand leaves as it was.
+    is_dated = not (reading.holds_corrections and isinstance(document, PoDocument))
+    for tags, unit in document.tagged_units():
+        if unit.status != "locked" and not unit.target.strip():
+            reading.dropped[NO_TRANSLATION] += 1
+        elif unit.status != "approved":
+            reading.dropped[REASONS[unit.status]] += 1
+        else:
+            source, target = reading.sides(path, *tags)
+            changed = {target: date} if is_dated and (date := utc_date(unit.changed)) else {}
+            reading.add(
+                Entry({source: unit.source, target: unit.target}, path.name, unit.context, changed=changed)
+            )
+    reading.dropped += document.left_out
+
+
+_READERS: dict[str, Callable[[Path, Reading], None]] = {
+    ".tmx": read_tmx,
+    **{extension: _read_bilingual for extension, kind in DOCUMENTS.items() if kind.is_bilingual},
+    **dict.fromkeys(GRIDS, read_table),
+}
+_MONOLINGUAL = [extension for extension in DOCUMENTS if extension not in (*_READERS, "", ".txt", ".text")]
+
+
+def read_entries(paths: Sequence[Path], reading: Reading) -> None:
+    """A file that the user named must be usable. A folder may hold anything, and what is unused is noted."""
+    files = list(find_files(paths))
+    bilingual = [file for file in files if file.path.suffix.lower() in _READERS]
+    monolingual = [file for file in files if file.path.suffix.lower() in _MONOLINGUAL]
+    others = [file for file in files if file.path.suffix.lower() not in (*_READERS, *_MONOLINGUAL)]
+    for path, root in bilingual:
+        before = len(reading.entries)
+        try:
+            _READERS[path.suffix.lower()](path, reading)
+        except NotAMemoryError as error:
+            may_skip = path != root or (isinstance(error, OneLanguageError) and len(files) > 1)
+            if not may_skip or len(reading.entries) > before:
+                raise
+            reading.notes.append(f"{error.message} It was left out.")
+    _read_twins(monolingual, reading)
+    _read_texts(others, reading)
+    if not any(len(entry.texts) > 1 for entry in reading.entries):
+        causes = ", ".join(f"{reason}: {count:,}" for reason, count in reading.dropped.items())
+        raise InputError(
+            f"There is no translated segment in {_named(paths)}{causes and f' ({causes})'}.",
+            " ".join([*reading.notes[-3:], "Give files that hold both a text and its translation."]),
+        )
+    reading.apply_labels_to_codes()
+
+
+def find_files(paths: Sequence[Path]) -> Iterator[FoundFile]:
+    """Each file once, and those in a folder in the order of their names. Hidden ones are not looked at."""
+    seen = set()
+    for root in paths:
+        if not root.is_dir():
+            check_file(root)
+        for path in _walk(root) if root.is_dir() else [root]:
+            if (real := path.resolve()) not in seen:
+                seen.add(real)
+                yield FoundFile(path, root)
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        paths = (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from filter(Path.is_file, paths)
+
+
+def _read_twins(files: list[FoundFile], reading: Reading) -> None:
+    twins = find_twins(files, reading)
+    paired = {path for twin in twins for path in (twin.source, twin.translation)}
+    _left_out([file for file in files if file.path not in paired], "no twin in another language", reading)
+
+
+def _read_texts(files: list[FoundFile], reading: Reading) -> None:
+    named = [path for path, root in files if path == root]
+    for path in named:
+        if not is_text(path, reading):
+            raise InputError(
+                f"{path} is not a kind of file that can be imported.",
+                f"Give {', '.join([*_READERS, *_MONOLINGUAL])} or line-aligned .txt files.",
+            )
+    if len(named) == 1:  # a spreadsheet's "Unicode text" is a table
+        read_table(named[0], reading)
+    elif named:
+        read_aligned(named, reading)
+    found = [file for file in files if file.path != file.root and is_text(file.path, reading)]
+    families = [family for family in find_families(found, reading) if "" not in family]
+    for family in families:
+        source = source_language(family, reading)
+        read_lines({source: family[source]} | family, reading)
+    paired = {path for family in families for path in family.values()}
+    unused = [file for file in files if file.path != file.root and file.path not in paired]
+    _left_out(unused, "nothing to import", reading)
+
+
+def _left_out(files: list[FoundFile], reason: str, reading: Reading) -> None:
+    if named := [path for path, root in files if path == root]:
+        raise InputError(
+            f"There is {reason} for {_named(named)}.",
+            "Give the source too, named as in strings.json and strings_de.json, or use --map FILE=LANGUAGE.",
+        )
+    if files:
+        reading.notes.append(f"Left out, with {reason}: {_named([file.path for file in files])}.")
+
+
+def _named(paths: Sequence[Path]) -> str:
+    more = f" and {len(paths) - _FILES_NAMED:,} more" if len(paths) > _FILES_NAMED else ""
+    return ", ".join(map(str, paths[:_FILES_NAMED])) + more
