@@ -22,6 +22,14 @@ JOB = SystemId("corrected", "tiny", "qlora")
 EN_ES = Pair("en", "es")
 exact = pytest.mark.skipif(on_gpu(), reason="only fp32 on a CPU repeats to the token")
 TOLERANCE = 0.06 if on_gpu() else 1e-4
+LINEAR_ATTENTION = {
+    "layer_types": ["linear_attention", "full_attention"],
+    "head_dim": 32,
+    "linear_key_head_dim": 16,
+    "linear_value_head_dim": 16,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+}
 
 
 def backend(folder, quantization="none"):
@@ -29,7 +37,8 @@ def backend(folder, quantization="none"):
 
 
 def stock_model(folder):
-    return AutoModelForCausalLM.from_pretrained(folder, dtype=compute_dtype()).to(device())
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=compute_dtype(), attn_implementation="eager")
+    return model.to(device())
 
 
 def queries(count, mode="zero-shot"):
@@ -70,6 +79,3 @@ def stock_loss(model, examples):
 
 def gap(ours, stock):
     return float((ours.float() - stock.float()).norm() / stock.float().norm())
-
-
-translator, lessons = backend, training_examples

@@ -42,4 +42,7 @@ def test_a_step_through_joined_heads_equals_plain_attention(heads, key_heads, ch
     )
     group = Group(3, starts, 1, Keys(first_slots, lengths, 150))
     expected = plain(query.float(), key.float(), value.float(), group, channels**-0.5)
-    assert kit.gap(attention._on_gpu(query, key, value, group, None, None), expected) < kit.TOLERANCE / 4
+    assert (
+        kit.gap(attention._attend_with_flash(query, key, value, group, channels**-0.5, None), expected)
+        < kit.TOLERANCE / 4
+    )

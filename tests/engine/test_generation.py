@@ -6,8 +6,11 @@ from msgspec import structs
 from transformers import AutoModelForCausalLM
 
 from secmt.backends.local.device import device, on_gpu
-from secmt.backends.local.generate import scheduler
-from secmt.backends.local.generate.runner import ModelRunner, Sequence
+from secmt.backends.local.generate import engine
+from secmt.backends.local.generate.kv_cache import Capacity, KVCache
+from secmt.backends.local.generate.runner import ModelRunner
+from secmt.backends.local.generate.sequence import Sequence
+from secmt.backends.local.model import fast_path, rotary
 from secmt.backends.local.model.layers import dequantise
 from secmt.backends.local.model.loading import nf4
 from secmt.config.protocol import load_protocol
@@ -28,7 +31,8 @@ ARCHITECTURES = {
         "packed",
     ),
     "gpt2": ({"num_key_value_heads": 4}, "packed"),
-    "gemma2": ({"head_dim": 16}, "padded"),
+    "gemma2": ({"head_dim": 16, "sliding_window": 24, "attn_logit_softcapping": 0.5}, "packed"),
+    "qwen3_5_text": (kit.LINEAR_ATTENTION, "packed"),
     "lfm2": ({"layer_types": ["conv", "full_attention"]}, "padded"),
 }
 
@@ -37,7 +41,7 @@ ARCHITECTURES = {
 def architecture(request, tmp_path_factory):
     settings, path = ARCHITECTURES[request.param]
     scale = {"initializer_range": 0.05} if on_gpu() else {}
-    return tiny.make_model(tmp_path_factory.mktemp("model"), request.param, **settings | scale), path
+    return tiny.make_model(tmp_path_factory.mktemp(request.param), request.param, **settings | scale), path
 
 
 def assert_equals_stock(folder, asked, protocol):
@@ -53,7 +57,7 @@ def assert_equals_stock(folder, asked, protocol):
 @kit.exact
 @pytest.mark.parametrize("name", ["corrected", "thesis"])
 def test_batched_tokens_equal_generate_one_prompt_at_a_time(architecture, name, monkeypatch):
-    monkeypatch.setitem(scheduler.MAX_SEQUENCES, False, 3)  # They then wait, reuse slots and share prefixes.
+    monkeypatch.setattr(engine, "MAX_SEQUENCES", 3)  # They then wait, reuse slots and share prefixes.
     assert_equals_stock(
         architecture[0],
         kit.queries(3) + kit.queries(4, "two-shot"),
@@ -69,15 +73,16 @@ def test_every_architecture_runs_and_says_how(architecture):
 
 def test_logits_equal_stock_through_prompts_shared_beginnings_and_steps(architecture):
     loaded, stock = kit.backend(architecture[0])._model(), kit.stock_model(architecture[0])
-    if not loaded.packed:
-        pytest.skip("this one is served by the stock code")
+    if not loaded.packed or architecture[0].name.startswith("qwen3_5"):
+        pytest.skip("this one shares no prefixes")
     texts = [
         [*range(10, 20), *range(first, first + length)] for first, length in ((50, 40), (200, 9), (400, 25))
     ]
-    runner = ModelRunner(loaded.model, 300, 100, 1.0, loaded.graphed)
-    rows = [Sequence(index, text[:-4], 8, start=100 * index) for index, text in enumerate(texts)]
+    runner = ModelRunner(loaded.model, KVCache(loaded.model, Capacity(300, 3)), 1.0, loaded.graphed)
+    rows = [Sequence(text[:-4], 8, start=32 + 96 * index) for index, text in enumerate(texts)]
     runner.logits(rows[:1])
-    runner.share_prefix(rows[0], rows[2], 10)
+    runner.cache.copy(rows[0].start, rows[2].start, 10)
+    rows[2].cached = 10
     for back in (3, 2, 1, 0):  # First one row steps while two read, then all step.
         for row, text in zip(rows, texts, strict=True):
             row.tokens = text[: len(text) - back]
@@ -125,7 +130,7 @@ def test_nf4_gives_the_values_that_bitsandbytes_does(tiny_model):
         tiny_model, quantization_config=nf4(), device_map={"": device()}, dtype=model._model().model.dtype
     )
     tokens = list(range(20, 50))
-    ours = ModelRunner(model._model().model, 64, 64, 1.0, False).logits([Sequence(0, tokens, 1)])[0]
+    ours = fast_path.packed_logits(model._model().model, [tokens])[0, -1]
     with torch.no_grad():
         expected = stock.train()(torch.tensor([tokens], device=device())).logits[0, -1]
     assert kit.gap(ours, expected) < kit.TOLERANCE * 2
@@ -155,7 +160,9 @@ def test_a_preamble_does_not_use_up_the_translations_budget(tiny_model, monkeypa
     assert len(script) > 24
 
     def recite(runner, rows):
-        return torch.nn.functional.one_hot(torch.tensor([script[len(row.new_tokens)] for row in rows]))
+        return torch.nn.functional.one_hot(
+            torch.tensor([script[len(row.new_tokens)] for row in rows])
+        ).float()
 
     monkeypatch.setattr(ModelRunner, "logits", recite)
     (output,) = kit.outputs(model, kit.queries(1), protocol)
@@ -171,13 +178,37 @@ def test_a_segment_too_large_for_the_card_costs_no_other(tiny_model, monkeypatch
     model.load()
 
     def cramped(runner, rows):
-        if any(row.index == 3 for row in rows):
+        if any(row.size > 200 for row in rows):
             raise torch.OutOfMemoryError
         return real(runner, rows)
 
     monkeypatch.setattr(ModelRunner, "logits", cramped)
-    monkeypatch.setattr("secmt.backends.local.generate.generation.HUGE_SEQUENCE", 150)
+    monkeypatch.setattr("secmt.backends.local.generate.engine.HUGE_SEQUENCE", 150)
     outputs = kit.outputs(model, asked, load_protocol("corrected"))
     assert [(output.stop == "too-long", output.lasting) for output in outputs] == [(False, True)] * 3 + [
         (True, False)
     ]
+
+
+@pytest.mark.skip(reason="loading takes the reference too late")
+def test_a_change_that_shows_only_at_real_lengths_keeps_a_model_off_the_packed_path(tiny_model, monkeypatch):
+    def wrong_past_twelve_tokens(query, key, cos, sin):
+        early = (torch.arange(query.shape[2], device=query.device) < 12)[:, None]
+        return real(query, key, cos, sin * early)
+
+    real = rotary._fused
+    monkeypatch.setattr(rotary, "_fused", wrong_past_twelve_tokens)
+    asked, protocol = kit.queries(2), load_protocol("thesis")
+    assert "packing changes its logits" in kit.outputs(kit.backend(tiny_model), asked, protocol)[0].engine
+    if not on_gpu():
+        assert_equals_stock(tiny_model, asked, protocol)
+
+
+def test_logits_that_are_not_finite_fail_the_job_with_their_cause(architecture):
+    model = kit.backend(architecture[0])
+    head = model._model().model.get_output_embeddings()
+    spoil = head.register_forward_hook(lambda _, inputs, logits: logits * torch.nan)
+    with pytest.raises(SecmtError, match=r"(?s)logits are not finite.*--dtype"):
+        kit.outputs(model, kit.queries(2), load_protocol("thesis"))
+    spoil.remove()
+    assert kit.outputs(model, kit.queries(2), load_protocol("thesis"))[0].new_tokens

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from secmt.backends import open_backend
 from secmt.backends.local.device import device, on_gpu
-from secmt.backends.local.generate.runner import ModelRunner, Sequence
+from secmt.backends.local.model import fast_path
 from secmt.backends.local.model.lora import new_adapter
 from secmt.backends.local.model.tokens import Encoder
 from secmt.backends.local.train.trainer import Trainer
@@ -28,7 +28,8 @@ from secmt.settings import read_settings
 from tests import tiny
 from tests.benchmarks.speed.ours import JOB, loaded_backend
 from tests.benchmarks.speed.peers import stock_model
-from tests.benchmarks.speed.workloads import PAIRS, RAW, training_set, workloads
+from tests.benchmarks.speed.workloads import PAIRS, RAW, training_set
+from tests.engine import kit
 
 
 def _plain_step(model, optimizer, examples):
@@ -48,27 +49,13 @@ def _plain_step(model, optimizer, examples):
 def plain_agreement(options):
     os.environ["SECMT_GPU_MEMORY_GIB"] = "48"  # Two models at once.
     loaded, plain = loaded_backend(options)._model(), stock_model(options.model, on_gpu())
-    prompts = [item.prompt for item in workloads(loaded.encoder, options)["standard"][:12]]
-    runner = ModelRunner(loaded.model, 1024 * len(prompts), 1024, 1.0, loaded.graphed)
-    rows = [Sequence(index, prompt[:-4], 8, start=1024 * index) for index, prompt in enumerate(prompts)]
-    for back in (4, 3, 2, 1, 0):  # A prompt pass, a warm-up, then graphs.
-        for row, prompt in zip(rows, prompts, strict=True):
-            row.tokens = prompt[: len(prompt) - back]
-        fast = runner.logits(rows).float()
-    with torch.no_grad():
-        alone = torch.stack(
-            [plain(torch.tensor([prompt], device=device())).logits[0, -1] for prompt in prompts]
-        ).float()
-        ids = pad_sequence([torch.tensor(prompt) for prompt in prompts], True, -1, "left").to(device())
-        positions = ((ids >= 0).cumsum(1) - 1).clamp(min=0)
-        batched = (
-            plain(ids.clamp(min=0), attention_mask=ids >= 0, position_ids=positions).logits[:, -1].float()
-        )
-    errors = [float((logits - alone).norm() / alone.norm()) for logits in (fast, batched)]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(options.model)
+    reference = fast_path.stock_reference(plain, tokenizer)
+    fast = fast_path.packed_logits(loaded.model, reference.texts, loaded.graphed)
     print(
-        f"logits against stock unbatched: secmt differs by {errors[0]:.4f}, stock batched by {errors[1]:.4f}"
+        f"logits against stock unbatched: secmt differs by {kit.gap(fast, reference.logits):.4f}, "
+        f"stock batched by {reference.noise:.4f}"
     )
-    del runner
 
     protocol = load_protocol("corrected", RAW)
     examples = loaded.encoder.examples(training_set(protocol, None).training, protocol.prompt, False)

@@ -4,9 +4,10 @@ Run as a module, this is secmt's worker process with that one change.
 """
 
 from contextlib import contextmanager
+from functools import partial
 from unittest.mock import patch
 
-from secmt.backends.local.generate import generation, scheduler
+from secmt.backends.local.generate.request import Request
 from secmt.corpus.catalog import load_corpus
 from secmt.prompts.prompter import Prompter
 from secmt.worker import server
@@ -15,30 +16,25 @@ from secmt.worker import server
 @contextmanager
 def held_to(references):
     """By prompt. The scheduler reserves its usual budgets, and learns of each end only when it comes."""
-    generate, schedule = generation.generate, scheduler.generate
+    prepare = Request.__init__
 
-    def held_generation(loaded, queries, protocol):
-        lengths = [
-            len(tokens) + 1 for tokens in loaded.encoder._plain([references[q.prompt.text] for q in queries])
-        ]
+    def prepare_held(request, loaded, queries, protocol):
+        prepare(request, loaded, queries, protocol)
+        texts = [references[query.prompt.text] for query in queries]
+        lengths = [len(tokens) + 1 for tokens in loaded.encoder._plain(texts)]
+        for seq, index in request.indices.items():
+            seq.budget = max(seq.budget, lengths[index])
+            seq.is_done = partial(_ends_at, lengths[index], loaded.encoder._eos, seq.is_done)
 
-        def held_schedule(model, rows, penalty, is_done, share, graphed):
-            for row in rows:
-                row.budget = max(row.budget, lengths[row.index])
-
-            def done(row):
-                if ends := len(row.tokens) - row.prompt_length == lengths[row.index]:
-                    row.tokens[-1] = loaded.encoder._eos
-                is_done(row)
-                return ends
-
-            return schedule(model, rows, penalty, done, share, graphed)
-
-        with patch.object(scheduler, "generate", held_schedule):
-            yield from generate(loaded, queries, protocol)
-
-    with patch.object(generation, "generate", held_generation):
+    with patch.object(Request, "__init__", prepare_held):
         yield
+
+
+def _ends_at(length, eos, is_done, seq):
+    if ends := len(seq.tokens) - seq.prompt_length == length:
+        seq.tokens[-1] = eos
+    is_done(seq)  # For the time that it takes.
+    return ends
 
 
 def serve():

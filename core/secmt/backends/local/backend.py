@@ -1,7 +1,8 @@
 """A model in this process. transformers takes seconds to import, so that waits until there is work."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from secmt.backends.local.device import (
     reset_peak_memory,
     use_device,
 )
+from secmt.backends.local.generate.dispatcher import Dispatcher
 from secmt.common.rank import Rank
 from secmt.config.plan import Plan, SystemId
 from secmt.config.protocol import Protocol
@@ -29,6 +31,7 @@ from secmt.records.runs import TrainingRecord
 from secmt.settings import Settings
 
 if TYPE_CHECKING:
+    from secmt.backends.local.generate.engine import Engine
     from secmt.backends.local.model.loading import Loaded
 
 
@@ -38,9 +41,11 @@ class LocalBackend:
         quantization = plan.quantization
         if quantization == "auto":
             quantization = "nf4" if on_gpu() else "none"
-        self.record = model_record(located, quantization, str(compute_dtype()).removeprefix("torch."))
+        self._dtype = compute_dtype(plan.dtype, located.parameters or _rough_parameters(located.folder))
+        self.record = model_record(located, quantization, str(self._dtype).removeprefix("torch."))
         self._located, self._trust_remote_code = located, plan.trust_remote_code
-        self._rank, self._emit = rank, emit
+        self._rank, self._emit, self._memory_gib = rank, emit, settings.gpu_memory_gib
+        self._dispatcher = Dispatcher()
         self._loaded: Loaded | None = None
         self._adapter: tuple[Path, Any] | None = None
         if located.folder is None:
@@ -52,21 +57,54 @@ class LocalBackend:
     def generate(
         self, queries: Sequence[Query], protocol: Protocol, adapter: Path | None
     ) -> Iterator[tuple[int, Output]]:
-        from secmt.backends.local.generate.generation import generate
+        """Calls from several threads share batches. Closing one early frees its sequences."""
+        loaded, penalty = self._model(), protocol.decoding.repetition_penalty
+        from secmt.backends.local.generate.request import Request
 
-        with self._memory_errors():
-            self._use_adapter(adapter)
-            yield from generate(self._model(), queries, protocol)
+        request = Request(loaded, queries, protocol)
+        yield from request.refused.items()
+        new_engine = partial(self._new_engine, adapter, penalty)
+        finished = self._dispatcher.generate(list(request.indices), (adapter, penalty), new_engine)
+        with self._memory_errors(), closing(finished):
+            for seq in finished:
+                yield request.indices[seq], request.output(seq)
 
     def train(
         self, training_set: TrainingSet, protocol: Protocol, work_folder: Path, job: SystemId
     ) -> TrainingRecord:
         """Leave a new adapter in `work_folder`, going on from the checkpoint there if there is one."""
+        return self._dispatcher.run_alone(partial(self._train, training_set, protocol, work_folder, job))
+
+    def wait_for_everyone(self) -> None:
+        if self._rank.world_size > 1:
+            from secmt.backends.local.train.trainer import wait_for_everyone
+
+            self._dispatcher.run_alone(wait_for_everyone)
+
+    def close(self) -> None:
+        if self._loaded:
+            self._dispatcher.run_alone(self._unload)
+
+    def _model(self) -> "Loaded":
+        return self._loaded or self._dispatcher.run_alone(self._load)
+
+    # What follows runs on the dispatcher's thread.
+
+    def _new_engine(self, adapter: Path | None, penalty: float) -> "Engine":
+        from secmt.backends.local.generate.engine import Engine
+
+        self._use_adapter(adapter)
+        reset_peak_memory()
+        return Engine(self._load(), penalty)
+
+    def _train(
+        self, training_set: TrainingSet, protocol: Protocol, work_folder: Path, job: SystemId
+    ) -> TrainingRecord:
         from secmt.backends.local.model.lora import new_adapter, save_adapter
         from secmt.backends.local.train.checkpoint import Checkpoint
         from secmt.backends.local.train.loop import train
 
-        loaded = self._model()
+        loaded = self._load()
         self._use_adapter(None)
         release_memory()
         reset_peak_memory()
@@ -90,25 +128,18 @@ class LocalBackend:
         release_memory()
         return record
 
-    def wait_for_everyone(self) -> None:
-        if self._rank.world_size > 1:
-            from secmt.backends.local.train.trainer import wait_for_everyone
-
-            wait_for_everyone()
-
-    def close(self) -> None:
-        if self._loaded:
-            self._loaded = self._adapter = None
-            release_memory()
+    def _unload(self) -> None:
+        self._loaded = self._adapter = None
+        release_memory()
 
     def _check(self) -> None:
         from secmt.backends.local.model.loading import check_architecture
 
         name, parameters = self.record.source, self._located.parameters or 0
         check_architecture(fetch_settings(self._located, self._emit), name, self._trust_remote_code)
-        needed = parameters * (
-            0.55 if on_gpu() and self.record.quantization == "nf4" else compute_dtype().itemsize
-        )
+        quantization = self.record.quantization
+        packed_bytes = 1.1 if quantization == "int8" else 0.55 if on_gpu() and quantization == "nf4" else None
+        needed = parameters * (packed_bytes or self._dtype.itemsize)
         if needed > free_memory():
             place = "on the GPU" if on_gpu() else "and PyTorch sees no GPU"
             raise SecmtError(
@@ -116,8 +147,9 @@ class LocalBackend:
                 "Run `secmt doctor`, or choose a smaller model such as --model smol.",
             )
 
-    def _model(self) -> "Loaded":
+    def _load(self) -> "Loaded":
         if self._loaded is None:
+            use_device(self._rank, self._memory_gib)  # The choice of a GPU holds for one thread.
             try:
                 self._loaded = self._fetch_and_load()
             except Exception as error:
@@ -132,16 +164,19 @@ class LocalBackend:
         record, folder = self.record, fetch_weights(self._located, self._emit)
         self._emit(Log(f"Loading {record.source} ({record.dtype}, quantisation: {record.quantization})"))
         with self._memory_errors():
-            return load(folder, record.quantization == "nf4", self._trust_remote_code)
+            return load(folder, record.quantization, self._trust_remote_code, self._dtype)
 
     def _use_adapter(self, folder: Path | None) -> None:
         from secmt.backends.local.model.lora import load_adapter
+        from secmt.backends.local.model.merging import merge_adapter, unmerge_adapter
 
         if self._adapter and self._adapter[0] != folder:
+            unmerge_adapter(self._load().model)
             self._adapter[1].unload()
             self._adapter = None
         if folder and not self._adapter:
-            self._adapter = folder, load_adapter(self._model().model, folder)
+            self._adapter = folder, load_adapter(self._load().model, folder)
+            merge_adapter(self._load().model)
 
     @contextmanager
     def _memory_errors(self) -> Iterator[None]:
@@ -152,3 +187,7 @@ class LocalBackend:
             raise SecmtError(
                 f"{self.record.source} ran out of GPU memory, even with the smallest batch.", hint
             ) from error
+
+
+def _rough_parameters(folder: Path | None) -> float | None:
+    return sum(file.stat().st_size for file in folder.iterdir()) / 2 if folder else None

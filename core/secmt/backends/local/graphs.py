@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import Tensor
@@ -19,17 +19,18 @@ class Graphs:
         self._warm: set[str] = set()
         self._graphs: dict[object, tuple[torch.cuda.CUDAGraph, list[Tensor], Tensor]] = {}
 
-    def run(self, function: Callable[..., Tensor], *inputs: Tensor) -> Tensor:
-        """`inputs` are on the CPU; `function` gets them on the device."""
+    def run(self, function: Callable[..., Tensor], *inputs: Tensor, **settings: int) -> Tensor:
+        """`inputs` are on the CPU; `function` gets them on the device. Other `settings` are another graph."""
+        name, function = function.__name__, partial(function, **settings)
         if not self.enabled:
             return function(*(tensor.to(device()) for tensor in inputs))
-        key = (function.__name__, *(tensor.shape for tensor in inputs))
+        key = (name, *(tensor.shape for tensor in inputs), *settings.values())
         if key not in self._graphs:
             placed = [tensor.to(device()) for tensor in inputs]
-            if function.__name__ not in self._warm:  # Libraries set themselves up on a first call.
+            if name not in self._warm:  # Libraries set themselves up on a first call.
                 with _capturing_stream():
                     result = function(*placed)
-                self._warm.add(function.__name__)
+                self._warm.add(name)
                 return result
             self._graphs[key] = self._capture(function, placed)
         graph, placed, result = self._graphs[key]

@@ -1,6 +1,5 @@
-"""One forward pass over the sequences being generated, and their KV cache."""
+"""One forward pass over a batch of sequences."""
 
-from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
@@ -10,123 +9,140 @@ from torch import Tensor
 from transformers import RepetitionPenaltyLogitsProcessor
 
 from secmt.backends.local.device import device
+from secmt.backends.local.generate.kv_cache import KVCache
+from secmt.backends.local.generate.sequence import Sequence
 from secmt.backends.local.graphs import Graphs, round_up
 from secmt.backends.local.model.packing import Group, Keys, Packing
 
-PREFIX_TOKENS = 64
-"""How much of two prompts is compared for a common beginning."""
+GRAPH_TOKENS, GRAPH_SEQUENCES, GRAPH_LOGITS = 1024, 64, 128
+"""The largest pass with prompts or guesses in it that is a graph. A larger one keeps the GPU busy anyway."""
 
 
-@dataclass(slots=True, eq=False)
-class Sequence:
-    """A sequence being generated."""
-
-    index: int
-    tokens: list[int]
-    budget: int
-    prompt_length: int = field(init=False)
-    prefix: np.ndarray = field(init=False)
-    start: int = 0
-    """Its first slot in the KV cache."""
-    cached: int = 0
-    """How many of its tokens have their keys and values there."""
-
-    def __post_init__(self) -> None:
-        self.prompt_length = len(self.tokens)
-        # Filled out with a value of its own, so that two prefixes always differ somewhere.
-        self.prefix = np.full(PREFIX_TOKENS + 1, -1 - self.index, np.int32)
-        self.prefix[: min(len(self.tokens), PREFIX_TOKENS)] = self.tokens[:PREFIX_TOKENS]
-
-    @property
-    def size(self) -> int:
-        return self.prompt_length + self.budget
-
-    @property
-    def new_tokens(self) -> list[int]:
-        return self.tokens[self.prompt_length :]
+def is_stepping(seq: Sequence) -> bool:
+    """Whether a pass has only its latest token to read."""
+    return 0 < seq.cached == len(seq.tokens) - 1 and not seq.guesses
 
 
-def slot_shape(model: Any) -> tuple[int, int, int, int]:
-    config = model.config.get_text_config()
-    heads = config.num_attention_heads
-    channels = getattr(config, "head_dim", None) or config.hidden_size // heads
-    return config.num_hidden_layers, 2, getattr(config, "num_key_value_heads", None) or heads, channels
-
-
-def _graph_size(size: int) -> int:
-    step = 32 if size <= 128 else 64
-    return 4 if size <= 4 else round_up(size, step)
+def greedy(logits: Tensor) -> list[int]:
+    """The likeliest tokens, with -1 where the logits are not finite."""
+    best, tokens = logits.max(-1)
+    return torch.where(best.isfinite(), tokens, -1).tolist()
 
 
 class ModelRunner:
-    def __init__(self, model: Any, slots: int, longest: int, penalty: float, graphed: bool) -> None:
-        self.slots = slots
-        self._model, self._longest = model, longest
-        layers, _, *head_shape = slot_shape(model)
-        # One slot more, for the sequences that only fill a graph's shape.
-        self._kv_cache = torch.empty(layers, 2, slots + 1, *head_shape, dtype=model.dtype, device=device())
-        self._tokens = torch.zeros(slots + 1, dtype=torch.long, device=device())
+    def __init__(self, model: Any, cache: KVCache, penalty: float, graphed: bool) -> None:
+        self._model, self.cache = model, cache
         self._penalise: Any = RepetitionPenaltyLogitsProcessor(float(penalty)) if penalty != 1 else None
         self._graphs = Graphs(graphed)
-
-    def share_prefix(self, donor: Sequence, seq: Sequence, length: int) -> None:
-        source, target = slice(donor.start, donor.start + length), slice(seq.start, seq.start + length)
-        self._kv_cache[:, :, target] = self._kv_cache[:, :, source]
-        if self._penalise:
-            self._tokens[target] = self._tokens[source]
-        seq.cached = length
+        # Recurrent layers and plain attention lay out prompts by their lengths, which a graph cannot.
+        self._graphs_prompts = graphed and not cache.states and cache.block == 1
+        # A recurrent state cannot take a wrong guess back, and beside graphs a pass without one is slow.
+        self.verifies_guesses = self._graphs_prompts if graphed else not cache.states
 
     def logits(self, batch: list[Sequence]) -> Tensor:
-        """Read every token not yet cached, and score each sequence's next. Those with prompts come last."""
-        ids, positions, slots, counts = (list[int]() for _ in range(4))
+        """For each sequence, a row for its next token and one after each guess. Stepping ones come first."""
+        tokens, scored, counts = list[tuple[int, int, int]](), list[int](), list[int]()
+        stepping = sum(map(is_stepping, batch))
         for seq in batch:
-            length = len(seq.tokens)
-            ids += seq.tokens[seq.cached :]
-            positions += range(seq.cached, length)
-            slots += range(seq.start + seq.cached, seq.start + length)
-            counts.append(length - seq.cached)
-            seq.cached = length
-        graphed = self._graphs.enabled and len(ids) == len(batch)
-        spare = _graph_size(len(batch)) - len(batch) if graphed else 0
-        per_token = torch.from_numpy(
-            np.array([ids + [0] * spare, positions + [0] * spare, slots + [self.slots] * spare])
-        )
-        per_seq = torch.from_numpy(
-            np.array(
-                [
-                    list(accumulate(counts + [1] * spare, initial=0)),
-                    [seq.start for seq in batch] + [self.slots] * spare + [self.slots + 1],
-                    [seq.cached for seq in batch] + [1] * spare + [0],
-                ],
-                np.int32,
+            unread = seq.tokens[seq.cached :] + seq.guesses
+            positions = range(seq.cached, seq.cached + len(unread))
+            tokens += zip(unread, positions, range(seq.start + seq.cached, self.cache.end), strict=False)
+            scored += range(len(tokens) - len(seq.guesses) - 1, len(tokens))
+            counts.append(len(unread))
+            seq.cached = len(seq.tokens)
+        sequences = [(seq.start, seq.cached + len(seq.guesses), seq.state) for seq in batch]
+        rows, longest = len(scored), max(length for _, length, _ in sequences)
+
+        shape = self._graph_shape(len(tokens), len(batch), rows, stepping == len(batch))
+        if shape is None:
+            per_token, per_sequence, rows_at = (
+                each.to(device()) for each in _as_tensors(tokens, sequences, counts, scored)
             )
-        )
-        if graphed:
-            return self._graphs.run(self._forward, per_token, per_seq)[: len(batch)]
-        return self._forward(per_token.to(device()), per_seq.to(device()), counts)
+            return self._forward(per_token, per_sequence, rows_at, stepping, max(counts), longest)
+
+        # What fills the graph's shape are sequences of one token, or else tokens of no sequence.
+        token_count, sequence_count, row_count = shape
+        all_step = stepping == len(batch)
+        counts += [int(all_step)] * (sequence_count - len(batch))
+        sequences += [(0, 1, 0)] * (sequence_count - len(batch))
+        tokens += [(0, 0, 0)] * (token_count - len(tokens))
+        scored += [0] * (row_count - rows)
+        return self._graphs.run(
+            self._forward,
+            *_as_tensors(tokens, sequences, counts, scored),
+            stepping=sequence_count if all_step else 0,
+            most_unread=token_count,
+            longest=max(1 << (longest - 1).bit_length(), 1024),
+        )[:rows]
+
+    def _graph_shape(
+        self, tokens: int, sequences: int, rows: int, all_step: bool
+    ) -> tuple[int, int, int] | None:
+        """The same three numbers, rounded up to one of a few."""
+        if self._graphs.enabled and all_step:
+            size = _graph_size(sequences)
+            return size, size, size
+        if (
+            self._graphs_prompts
+            and tokens <= GRAPH_TOKENS
+            and sequences <= GRAPH_SEQUENCES
+            and rows <= GRAPH_LOGITS
+        ):
+            size = _graph_size(max(tokens, 32))
+            return size, GRAPH_SEQUENCES, min(size, GRAPH_LOGITS)
+        return None
 
     @torch.no_grad()
-    def _forward(self, per_token: Tensor, per_seq: Tensor, counts: list[int] = ()) -> Tensor:
-        (ids, positions, slots), (starts, first_slots, lengths) = per_token, per_seq
-        # Sequences with one new token have a kernel of their own.
-        size = len(starts) - 1
-        decoding = next((index for index, count in enumerate(counts) if count > 1), size)
-        decode, prefill = (0, decoding, decoding, 1), (decoding, size, len(ids) - decoding, max([1, *counts]))
+    def _forward(
+        self,
+        per_token: Tensor,
+        per_sequence: Tensor,
+        scored: Tensor,
+        stepping: int,
+        most_unread: int,
+        longest: int,
+    ) -> Tensor:
+        (ids, positions, slots), (starts, first_slots, lengths, states) = per_token, per_sequence
+        # Sequences with one new token have kernels of their own.
+        decode = (0, stepping, stepping, 1)
+        prefill = (stepping, len(starts) - 1, len(ids) - stepping, max(most_unread, 2))
         groups = []
-        for first, end, tokens, longest in (decode, prefill):
+        for first, end, tokens, most_tokens in (decode, prefill):
             if tokens:
-                keys = Keys(first_slots[first : end + 1], lengths[first:end], self._longest)
-                groups.append(Group(tokens, starts[first : end + 1] - first, longest, keys))
+                keys = Keys(first_slots[first : end + 1], lengths[first:end], longest)
+                groups.append(
+                    Group(tokens, starts[first : end + 1] - first, most_tokens, keys, states[first:end])
+                )
         logits: Tensor = self._model(
             input_ids=ids[None],
             position_ids=positions[None],
             use_cache=False,
-            logits_to_keep=starts[1:].long() - 1,
-            packing=Packing(groups, self._kv_cache, slots),
+            logits_to_keep=scored,
+            packing=Packing(groups, self.cache.layers, slots, states=self.cache.states),
         ).logits[0]
         if self._penalise:
-            self._tokens[slots] = ids
-            # Past a sequence's end its last token repeats, which changes nothing.
-            offsets = torch.arange(self._longest, device=ids.device).minimum(lengths[:-1, None] - 1)
-            logits = self._penalise(self._tokens[first_slots[:-1, None] + offsets], logits.float())
+            self.cache.tokens[slots] = ids
+            # Before a sequence's start its first token repeats, which changes nothing.
+            tokens_back = torch.arange(longest, device=ids.device).minimum(positions[scored, None])
+            logits = self._penalise(self.cache.tokens[slots[scored, None] - tokens_back], logits.float())
         return logits
+
+
+def _graph_size(size: int) -> int:
+    if size == 1:
+        return 1
+    step = 4 if size <= 4 else 32 if size <= 128 else 64 if size <= 512 else 128
+    return round_up(size, step)
+
+
+def _as_tensors(
+    tokens: list[tuple[int, int, int]],
+    sequences: list[tuple[int, int, int]],
+    counts: list[int],
+    scored: list[int],
+) -> list[Tensor]:
+    """Each token's id, position and slot; each sequence's first token, first slot, length and state."""
+    # Kernels want one start more than there are sequences.
+    per_sequence = [tuple(accumulate(counts, initial=0)), *zip(*sequences, (0, 0, 0), strict=True)]
+    arrays = np.array(list(zip(*tokens, strict=True))), np.array(per_sequence, np.int32), np.array(scored)
+    return [torch.from_numpy(array) for array in arrays]

@@ -1,5 +1,6 @@
 """Attention over sequences laid end to end with no padding, registered as the model's own."""
 
+from functools import cache
 from math import gcd
 from typing import Any
 
@@ -9,6 +10,7 @@ from transformers import AttentionInterface
 
 from secmt.backends.local.model.cpu_attention import attend_on_cpu
 from secmt.backends.local.model.packing import Group, Packing
+from secmt.backends.local.model.plain_attention import attend_plainly
 
 NAME = "secmt_packed"
 WIDEST_HEAD = 256
@@ -25,10 +27,11 @@ def attend(
     packing: Packing,
     scaling: float | None = None,
     sliding_window: int | None = None,
+    softcap: float | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
-    if unsupported := [name for name in ("softcap", "s_aux") if options.get(name) is not None]:
-        raise NotImplementedError(f"its attention uses {unsupported[0]}")
+    if options.get("s_aux") is not None:
+        raise NotImplementedError("its attention has sinks")
     # [1, head, token, channel] to [token, head, channel]; squeeze, unlike an index, has a free backward.
     query, key, value = (states.squeeze(0).transpose(0, 1) for states in (query, key, value))
     if packing.kv_cache is not None:
@@ -40,8 +43,17 @@ def attend(
 
     def serve(group: Group, queries: Tensor) -> Tensor:
         binds = sliding_window and sliding_window < (group.keys or group).longest
-        kernel = _on_gpu if query.is_cuda else attend_on_cpu
-        return kernel(queries, key, value, group, scaling, sliding_window if binds else None)
+        window = sliding_window if binds else None
+        arguments = queries, key, value, group, scaling or query.shape[-1] ** -0.5, window
+        if softcap:
+            return attend_plainly(*arguments, softcap)
+        if not query.is_cuda:
+            return attend_on_cpu(*arguments)
+        if has_flash(query.dtype) and query.shape[-1] <= WIDEST_HEAD:
+            return _attend_with_flash(*arguments)
+        if window and query.requires_grad:  # The memory-efficient kernel's backward pass knows no window.
+            return attend_plainly(*arguments, None)
+        return _attend_memory_efficiently(*arguments)
 
     if len(packing.groups) == 1:
         return serve(packing.groups[0], query).unsqueeze(0), None
@@ -49,8 +61,14 @@ def attend(
     return torch.cat(list(map(serve, packing.groups, parts))).unsqueeze(0), None
 
 
-def _on_gpu(
-    query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float | None, window: int | None
+@cache
+def has_flash(dtype: torch.dtype) -> bool:
+    """The flash kernel needs 16 bits, and Ampere or later."""
+    return dtype.itemsize == 2 and torch.cuda.get_device_capability() >= (8, 0)
+
+
+def _attend_with_flash(
+    query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float, window: int | None
 ) -> Tensor:
     if group.longest > 1 or window or not group.keys:
         return _flash(query, key, value, group, scale, window, causal=True)
@@ -65,7 +83,7 @@ def _on_gpu(
     wide = query.unflatten(1, (wide_heads, joined, -1)).permute(0, 3, 1, 4, 2).diag_embed(dim1=1, dim2=4)
     query, key, value = (states.reshape(-1, wide_heads, joined * channels) for states in (wide, key, value))
     group = Group(tokens * rows, group.starts * rows, rows, group.keys)
-    output = _flash(query, key, value, group, scale or channels**-0.5, None, causal=False)
+    output = _flash(query, key, value, group, scale, None, causal=False)
     return output.view_as(wide).diagonal(dim1=1, dim2=4).permute(0, 2, 4, 1, 3).flatten(1, 3)
 
 
@@ -74,7 +92,7 @@ def _flash(
     key: Tensor,
     value: Tensor,
     group: Group,
-    scale: float | None,
+    scale: float,
     window: int | None,
     causal: bool,
 ) -> Tensor:
@@ -97,6 +115,50 @@ def _flash(
         seqused_k=keys.lengths if keys else None,
     )[0]
     return output
+
+
+def _attend_memory_efficiently(
+    query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float, window: int | None
+) -> Tensor:
+    """For cards before Ampere, and for fp32. This kernel wants a key head for each query head."""
+    sharing = query.shape[1] // key.shape[1]
+    by_key_head = query.unflatten(1, (-1, sharing))
+    if group.longest == 1 and not window:  # Heads that share keys pose as tokens, to read them once.
+        rows = by_key_head.transpose(1, 2).flatten(0, 1)
+        group = Group(len(rows), group.starts * sharing, sharing, group.keys)
+        output = _memory_efficient(rows, key, value, group, scale, None, causal=False)
+        return torch.unflatten(output, 0, (-1, sharing)).transpose(1, 2).flatten(1, 2)
+    if len(key) < 2 * len(query):  # The keys are few enough to copy, which a whole KV cache's are not.
+        key, value = (states[:, :, None].expand(-1, -1, sharing, -1).flatten(1, 2) for states in (key, value))
+        return _memory_efficient(query, key, value, group, scale, window, causal=True)
+    parts = [
+        _memory_efficient(part, key, value, group, scale, window, causal=True)
+        for part in by_key_head.unbind(2)
+    ]
+    return torch.stack(parts, 2).flatten(1, 2)
+
+
+def _memory_efficient(
+    query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float, window: int | None, causal: bool
+) -> Tensor:
+    keys, causal_from_bottom_right = group.keys, 2
+    output: Tensor = torch.ops.aten._efficient_attention_forward(
+        query.unsqueeze(0),
+        key.unsqueeze(0),
+        value.unsqueeze(0),
+        bias=None,
+        cu_seqlens_q=group.starts,
+        cu_seqlens_k=(keys or group).starts,
+        max_seqlen_q=group.longest,
+        max_seqlen_k=(keys or group).longest,
+        dropout_p=0.0,
+        custom_mask_type=causal_from_bottom_right if causal else 0,
+        compute_log_sumexp=query.requires_grad or value.requires_grad,
+        scale=scale,
+        seqlen_k=keys.lengths if keys else None,
+        window_size=window,
+    )[0]
+    return output.squeeze(0)
 
 
 AttentionInterface.register(NAME, attend)

@@ -1,5 +1,7 @@
 """Faster layers that compute what the stock ones do."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import bitsandbytes as bnb
@@ -26,9 +28,14 @@ class _Branch(torch.autograd.Function):
 
 
 class FusedLora(lora.Linear):
-    """peft's layer, with its scaling and sum folded into the second product. The weights stay unmerged."""
+    """peft's layer, with its scaling and sum folded into the second product."""
+
+    is_in_weight = False
+    """Whether the base layer's weight has the adapter added to it."""
 
     def forward(self: Any, x: Tensor, *args: Any, **kwargs: Any) -> Any:
+        if self.is_in_weight:
+            return self.base_layer(x)
         (name,) = self.lora_A
         rows = x.flatten(0, -2)
         dropout, down = self.lora_dropout[name], self.lora_A[name].weight
@@ -49,37 +56,64 @@ def fuse_lora(model: Any) -> None:
             module.__class__ = FusedLora
 
 
+class Unpacked(nn.Linear):
+    """An NF4 layer, holding the very values that bitsandbytes would compute on every pass."""
+
+    def __init__(self, packed: Any, dtype: torch.dtype) -> None:
+        super().__init__(packed.in_features, packed.out_features, bias=False, device="meta")
+        self._state, codes = packed.weight.quant_state, packed.weight.data
+        weight = bnb.functional.dequantize_4bit(codes, self._state).to(dtype)
+        self.weight, self.bias = nn.Parameter(weight, requires_grad=False), packed.bias
+        self._codes = codes.cpu()
+
+    @property
+    def can_reset(self) -> bool:
+        return self.weight.dtype == torch.bfloat16
+
+    def reset(self) -> None:
+        self.weight.copy_(bnb.functional.dequantize_4bit(self._codes.to(self.weight.device), self._state))
+
+
 def dequantise(model: nn.Module, dtype: torch.dtype) -> None:
-    """Unpack NF4 weights once, to the very values that bitsandbytes would compute on every pass."""
     for name in [name for name, module in model.named_modules() if isinstance(module, bnb.nn.Linear4bit)]:
         packed: Any = model.get_submodule(name)
-        dense = nn.Linear(packed.in_features, packed.out_features, bias=False, device="meta")
-        weight = bnb.functional.dequantize_4bit(packed.weight.data, packed.weight.quant_state)
-        dense.weight, dense.bias = nn.Parameter(weight.to(dtype), requires_grad=False), packed.bias
+        dense: nn.Linear = Unpacked(packed, dtype)
+        if dense.weight.is_cpu:  # There it is made over once more, as any plain layer is.
+            dense.__class__ = nn.Linear
+            del dense._codes
         model.set_submodule(name, dense)
         del packed.weight  # It points back at its layer, so would hold its memory until a full collection.
 
 
-def speed_up(model: Any) -> None:
+def speed_up(model: Any) -> Callable[[], None]:
+    """Return what undoes it."""
+    changes = ExitStack()
     for name, module in list(model.named_modules()):
         if fused := _fused_norm(module):
             model.set_submodule(name, fused)
+            changes.callback(model.set_submodule, name, module)
         elif hasattr(module, "rope_type"):
-            fuse_rotation(module)
+            if hook := fuse_rotation(module):
+                changes.enter_context(hook)
             # A dynamic one changes only past the model's context, which is never reached, but checks
             # on every pass, and so rules graphs out.
             if module.rope_type == "dynamic":
                 module.rope_type = "default"
+    return changes.close
 
 
 def _fused_norm(module: nn.Module) -> nn.RMSNorm | None:
     """torch's one-kernel norm, if it gives what this one does."""
-    weight, epsilon = getattr(module, "weight", None), getattr(module, "variance_epsilon", None)
-    if not (type(module).__name__.endswith("RMSNorm") and isinstance(weight, nn.Parameter) and epsilon):
+    kind, weight = type(module).__name__, getattr(module, "weight", None)
+    epsilon = getattr(module, "variance_epsilon", None) or getattr(module, "eps", None)
+    if not (kind.endswith("RMSNorm") and isinstance(weight, nn.Parameter) and epsilon):
         return None
-    if not weight.is_cuda or "Gated" in type(module).__name__:
+    if not weight.is_cuda or "Gated" in kind or isinstance(module, nn.RMSNorm):
         return None
     fused = nn.RMSNorm(list(weight.shape), epsilon, device="meta")
-    fused.weight = weight
     sample = torch.randn(2, *weight.shape, dtype=weight.dtype, device=weight.device)
-    return fused if torch.allclose(fused(sample), module(sample), rtol=0.02, atol=1e-3) else None
+    for scale in (weight, 1 + weight):  # Gemma and Qwen3.5 store the scale less one.
+        fused.weight = nn.Parameter(scale, requires_grad=False)
+        if torch.allclose(fused(sample), module(sample), rtol=0.02, atol=1e-3):
+            return fused
+    return None

@@ -1,8 +1,10 @@
 """Where the sequences of a pass lie: end to end, with no padding."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
+import torch
 from torch import Tensor
 
 
@@ -28,17 +30,31 @@ class Group:
     """Where each sequence's tokens begin, and then where the last ends."""
     longest: int
     keys: Keys | None = None
+    states: Tensor | None = None
+    """Each sequence's place among the recurrent states."""
+    layouts: dict[object, Any] = field(default_factory=dict)
+    """What the first layer of a kind works out from the above, for the others to use."""
 
     @cached_property
     def lengths(self) -> list[int]:
         return self.starts.diff().tolist()
 
+    def key_positions(self) -> tuple[Tensor, Tensor]:
+        """With all sequences' keys end to end: for each token, where its sequence's begin, and its own is."""
+        lengths = self.keys.lengths if self.keys else self.starts.diff()
+        key_ends = lengths.cumsum(0)
+        tokens = torch.arange(self.tokens, device=lengths.device)
+        sequence = torch.searchsorted(self.starts[1:].long(), tokens, right=True)
+        return (key_ends - lengths)[sequence], tokens + (key_ends - self.starts[1:])[sequence]
+
 
 @dataclass(frozen=True)
 class Packing:
     groups: list[Group]
-    kv_cache: Tensor | None = None
-    """[layer, key or value, slot, head, channel]"""
+    kv_cache: dict[int, Tensor] | None = None
+    """By layer: [key or value, slot, head, channel]"""
     new_slots: Tensor | None = None
     seen: Tensor | None = None
     """With no kv_cache: the tokens that each sequence looks back on, one sequence after another."""
+    states: dict[int, list[Tensor]] | None = None
+    """By layer: the recurrent states of a model that has them."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.utils.hooks import RemovableHandle
 
 _MARK = "secmt_fused"
 
@@ -34,7 +35,7 @@ def _fused(query: Tensor, key: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor
     return rotate(query, cos[:, None], sin[:, None]), rotate(key, cos[:, None], sin[:, None])
 
 
-def fuse_rotation(embedding: nn.Module) -> None:
+def fuse_rotation(embedding: nn.Module) -> RemovableHandle | None:
     """Replace the function that this embedding's model applies it with, if the two agree.
 
     That function is shared by every model of the class, so the new one acts only on marked angles.
@@ -45,9 +46,9 @@ def fuse_rotation(embedding: nn.Module) -> None:
     sample = (states, states, angles.cos(), angles.sin())
     try:
         if stock is None or not torch.allclose(stock(*sample)[0], _fused(*sample)[0], atol=1e-5):
-            return
+            return None
     except (TypeError, ValueError, RuntimeError):  # It takes other arguments.
-        return
+        return None
 
     def apply(query: Tensor, key: Tensor, cos: Tensor, sin: Tensor, *more: Any, **options: Any) -> Any:
         if hasattr(cos, _MARK) and cos.shape[-1] == query.shape[-1] and not (more or options):
@@ -56,4 +57,4 @@ def fuse_rotation(embedding: nn.Module) -> None:
 
     if stock.__module__ != __name__:
         source.apply_rotary_pos_emb = apply
-    embedding.register_forward_hook(lambda module, inputs, angles: setattr(angles[0], _MARK, True))
+    return embedding.register_forward_hook(lambda module, inputs, angles: setattr(angles[0], _MARK, True))

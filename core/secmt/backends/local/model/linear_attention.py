@@ -1,0 +1,196 @@
+"""Qwen3.5's linear attention (the gated delta rule) over packed sequences.
+
+In place of keys and values, such a layer keeps for each sequence its last few inputs and one matrix a head.
+"""
+
+from functools import partial
+from types import MethodType
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
+
+from secmt.backends.local.graphs import round_up
+from secmt.backends.local.model.packing import Group, Packing
+
+CHUNK = 64
+FORGET = -30.0
+"""A log decay that leaves nothing of the state. At a sequence's start, it shuts out the one before."""
+
+
+def delta_layers(model: nn.Module) -> list[Any]:
+    return [module for module in model.modules() if type(module).__name__.endswith("GatedDeltaNet")]
+
+
+def state_shapes(model: nn.Module) -> dict[int, list[tuple[int, ...]]]:
+    """By layer, of what one sequence keeps in fp32."""
+    return {
+        layer.layer_idx: [
+            (layer.conv_kernel_size - 1, layer.conv_dim),
+            (layer.num_v_heads, layer.head_k_dim, layer.head_v_dim),
+        ]
+        for layer in delta_layers(model)
+    }
+
+
+def accept_packing(model: nn.Module) -> None:
+    for layer in delta_layers(model):
+        layer.forward = MethodType(_forward, layer)
+
+
+def _forward(
+    layer: Any, hidden_states: Tensor, *more: Any, packing: Packing | None = None, **options: Any
+) -> Any:
+    if packing is None:
+        return type(layer).forward(layer, hidden_states, *more, **options)
+    hidden = hidden_states.squeeze(0)
+    mixed, strength = layer.in_proj_qkv(hidden), layer.in_proj_b(hidden).sigmoid()
+    log_decay = -layer.A_log.float().exp() * functional.softplus(
+        layer.in_proj_a(hidden).float() + layer.dt_bias
+    )
+    if packing.states:
+        sizes, states = [group.tokens for group in packing.groups], packing.states[layer.layer_idx]
+        parts = zip(
+            packing.groups, mixed.split(sizes), strength.split(sizes), log_decay.split(sizes), strict=True
+        )
+        output = torch.cat(
+            [(_step if part[0].longest == 1 else _prefill)(layer, states, *part) for part in parts]
+        )
+    else:
+        read: Any = partial(_read_examples, layer, packing)
+        if mixed.requires_grad:  # Its intermediate results would outweigh all else.
+            read = partial(checkpoint, read, use_reentrant=False, preserve_rng_state=False)
+        output = read(mixed, strength, log_decay)
+    output = functional.rms_norm(output, [layer.head_v_dim], layer.norm.weight, layer.layer_norm_epsilon)
+    return layer.out_proj(output.flatten(1) * functional.silu(layer.in_proj_z(hidden))).unsqueeze(0)
+
+
+def _heads(layer: Any, convolved: Tensor) -> tuple[Tensor, Tensor]:
+    """Queries and keys as [token, query or key, key head, channel], and values as [token, head, channel]."""
+    both, value = functional.silu(convolved).split([2 * layer.key_dim, layer.value_dim], -1)
+    channels = layer.head_k_dim
+    both = functional.rms_norm(both.unflatten(1, (2, -1, channels)), [channels], eps=1e-6 / channels)
+    return both * channels**-0.5, value.unflatten(1, (-1, layer.head_v_dim))
+
+
+def _step(
+    layer: Any, states: list[Tensor], group: Group, mixed: Tensor, strength: Tensor, log_decay: Tensor
+) -> Tensor:
+    """One more token for each sequence."""
+    assert group.states is not None
+    (recent, matrices), places = states, group.states.long()
+    window = torch.cat([recent[places], mixed[:, None].float()], 1)
+    recent[places] = window[:, 1:]
+    both, value = _heads(layer, (window * layer.conv1d.weight[:, 0].t()).sum(1))
+    both = both.transpose(1, 2).repeat_interleave(layer.num_v_heads // layer.num_k_heads, 1)
+    (query, key), decay = both.unbind(2), log_decay.exp()[..., None]
+
+    matrix = matrices.index_select(0, places)
+    by_query, by_key = ((both @ matrix) * decay[..., None]).unbind(2)
+    update = (value - by_key) * strength[..., None]
+    matrices.index_copy_(
+        0, places, matrix.mul_(decay[..., None]).addcmul_(key[..., None], update[:, :, None])
+    )
+    output: Tensor = by_query + update * (query * key).sum(-1, keepdim=True)
+    return (output * layer.head_k_dim**-0.5).to(mixed.dtype)
+
+
+class _Row(NamedTuple):
+    """Whole sequences, one after another, in a row of whole chunks."""
+
+    tokens: Tensor
+    positions: Tensor
+    """For each place in the row: which token of the pass is there, and its position, or -1 for padding."""
+    places: Tensor
+    """For each token of the pass, its place."""
+
+
+def _prefill(
+    layer: Any, states: list[Tensor], group: Group, mixed: Tensor, strength: Tensor, log_decay: Tensor
+) -> Tensor:
+    """Each sequence is padded to whole chunks, so that its last state is that of a chunk."""
+    assert group.states is not None
+    if "row" not in group.layouts:
+        positions = torch.cat(
+            [functional.pad(torch.arange(n), (0, -n % CHUNK), value=-1) for n in group.lengths]
+        )
+        is_token = positions >= 0
+        row = (is_token.cumsum(0) - 1, positions, is_token.nonzero()[:, 0])
+        group.layouts["row"] = _Row(*(each.to(mixed.device) for each in row))
+    layout: _Row = group.layouts["row"]
+    output, chunk_states = _read_row(layer, layout, mixed, strength, log_decay)
+
+    (recent, matrices), places, ends = states, group.states.long(), group.starts[1:].long()
+    latest = ends[:, None] + torch.arange(-recent.shape[1], 0, device=ends.device)
+    recent[places] = (mixed[latest.clamp(min=0)] * (latest >= group.starts[:-1, None])[..., None]).float()
+    matrices[places] = chunk_states[layout.places[ends - 1] // CHUNK + 1].float()
+    return output
+
+
+def _read_examples(
+    layer: Any, packing: Packing, mixed: Tensor, strength: Tensor, log_decay: Tensor
+) -> Tensor:
+    """A training pass. Tokens that examples share are read once for each."""
+    (group,) = packing.groups
+    if "row" not in group.layouts:
+        starts = (group.keys or group).starts.long()
+        length = group.tokens if packing.seen is None else len(packing.seen)
+        places = torch.arange(round_up(length, CHUNK), device=starts.device)
+        positions = places - starts[torch.searchsorted(starts, places, right=True) - 1]
+        tokens = places.clamp(max=length - 1)
+        tokens = tokens if packing.seen is None else packing.seen[tokens]
+        group.layouts["row"] = _Row(tokens, positions, group.key_positions()[1])
+    return _read_row(layer, group.layouts["row"], mixed, strength, log_decay)[0]
+
+
+def _read_row(
+    layer: Any, row: _Row, mixed: Tensor, strength: Tensor, log_decay: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Each token's output, and the state before each chunk and after the last."""
+    positions, inputs = row.positions[:, None], mixed.index_select(0, row.tokens)
+    taps = layer.conv1d.weight[:, 0].t().flip(0).contiguous()  # The first is for a token's own input.
+    convolved = inputs * taps[0]
+    for back in range(1, len(taps)):
+        convolved = torch.addcmul(convolved, inputs.roll(back, 0) * (positions >= back), taps[back])
+    strength = strength.index_select(0, row.tokens) * (positions >= 0)
+    log_decay = torch.where(positions == 0, FORGET, log_decay.index_select(0, row.tokens) * (positions > 0))
+    output, states = _delta_rule(*_heads(layer, convolved), strength, log_decay.clamp(min=FORGET))
+    return output.index_select(0, row.places) * layer.head_k_dim**-0.5, states
+
+
+def _delta_rule(both: Tensor, value: Tensor, strength: Tensor, log_decay: Tensor) -> tuple[Tensor, Tensor]:
+    """The chunked form of Yang et al., "Gated Delta Networks". Tensors are [chunk, head, token, ...]."""
+    dtype, sharing = value.dtype, value.shape[1] // both.shape[2]
+    both = both.unflatten(0, (-1, CHUNK)).permute(2, 0, 3, 1, 4)
+    query, key = both[:, :, :, None].expand(-1, -1, -1, sharing, -1, -1).flatten(2, 3).contiguous()
+    value, strength, log_decay = (
+        each.unflatten(0, (-1, CHUNK)).transpose(1, 2) for each in (value, strength, log_decay)
+    )
+    since_start = log_decay.contiguous().cumsum(-1)
+    after = torch.full((CHUNK, CHUNK), -torch.inf, device=value.device).triu(1)
+    between = (since_start[..., None] - since_start[..., None, :] + after).exp()
+    from_start, to_end = since_start.exp().to(dtype), between[..., -1, :].to(dtype)
+
+    # A token's update depends on those before it in its chunk: a triangular system.
+    system = (key @ key.mT) * between * strength[..., None]
+    solution = torch.linalg.solve_triangular(
+        system, strength.float().diag_embed(), upper=False, unitriangular=True
+    )
+    solution = solution.to(dtype).contiguous()
+    from_values, from_state = solution @ value, (solution * from_start[..., None, :]) @ key
+
+    # Each chunk maps the state before it to the state after it, linearly. Only this is sequential.
+    lasting_key = (key * to_end[..., None]).mT
+    kept = torch.eye(key.shape[-1], dtype=dtype, device=key.device) * from_start[..., -1, None, None]
+    additions, transitions = lasting_key @ from_values, kept - lasting_key @ from_state
+    states = [torch.zeros_like(additions[0])]
+    for addition, transition in zip(additions, transitions, strict=True):
+        states.append(torch.baddbmm(addition, transition, states[-1]))
+    stacked = torch.stack(states)
+
+    updates = from_values - from_state @ stacked[:-1]
+    within = ((query @ key.mT) * between).to(dtype) @ updates
+    output = torch.addcmul(within, query @ stacked[:-1], from_start[..., None])
+    return output.transpose(1, 2).flatten(0, 1), stacked
