@@ -13,8 +13,8 @@ EN_RU = Pair("en", "ru")
 class Scripted:
     """Answers from a table, or else with `Я ` and the source."""
 
-    def __init__(self, answers=()):
-        self.answers, self.calls, self.cost = dict(answers), [], Cost()
+    def __init__(self, answers=(), repairs=False):
+        self.answers, self.calls, self.cost, self.repairs = dict(answers), [], Cost(), repairs
 
     def translate(self, tasks):
         self.calls.append([task.unit.source for task in tasks])
@@ -24,7 +24,7 @@ class Scripted:
 
 def translated(units, system, memory=()):
     segments = [Segment(source, {"en": source, "ru": target}) for source, target in memory]
-    direction = Direction(EN_RU, segments, None, 0)
+    direction = Direction(EN_RU, segments, None)
     return translate(
         [Task(direction, Unit(unit) if isinstance(unit, str) else unit) for unit in units], system
     )

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secmt.formats.placeholders import damage
 from secmt.units import Draft, Fault, PluralForm, Unit
 from tests.pipeline.scripted import Scripted, translated
 
@@ -11,7 +10,6 @@ MARKUP = ["<br/>", '<a href="/x">link</a>', "<g1>bold</g1>", "https://example.or
 KEPT = [*PLACEHOLDERS.split(), *MARKUP]
 WORDS = st.lists(st.sampled_from(["key", "the", "50%", "ключ,", "a < b", "(see)"]), min_size=1, max_size=4)
 SPACE = st.text(" \t\n\xa0", max_size=3)
-PLURAL = "{n, plural, =0 {No keys} one {# key of {owner}} other {# keys of {owner}}}"
 
 
 @given(WORDS, st.lists(st.sampled_from(KEPT), min_size=1, max_size=5), SPACE, SPACE)
@@ -27,34 +25,6 @@ def test_anything_lost_or_doubled_is_flagged(words, kept, data):
     changed[data.draw(st.integers(0, len(kept) - 1))] *= data.draw(st.sampled_from([0, 2]))
     [draft] = translated([source], Scripted({source: " ".join(["Я", *changed])}))
     assert draft.review
-
-
-@pytest.mark.parametrize(
-    ("source", "translation", "fault"),
-    [
-        ("%s has %d", "%2$d у %1$s", ""),
-        ("%s has %d", "%d у %s", "placeholders differ"),
-        ("%s has %d", "%2$d у %s", "placeholders differ"),
-        ("Hi {name}", "Привет {имя}", "placeholders differ"),
-        ("100% sure, 5%-ish", "на 100 % да", ""),
-        ("<b>a</b> <i>b</i>", "<i>б</i> <b>а</b>", ""),
-        ("<b>a</b> <i>b</i>", "<b><i>а</b></i>", "tags differ"),
-        ('<img src="a" alt="Key"/>', '<img src="a" alt="Ключ"/>', ""),
-        ("sign <file>", "подписать <файл>", ""),
-        ("Open", "<g1>Открыть", "tags differ"),
-        ("See https://example.org/en.", "См. «https://example.org/en»", ""),
-        ("See https://example.org/en", "请看https://example.org/en。", ""),
-        ("See https://example.org/en", "См. https://example.org/ru", "URLs differ"),
-        ("Use --dry-run first", "Use --prueba primero", "options differ"),
-        (PLURAL, "{n, plural, =0 {Нет} one {# ключ {owner}} few {# ключа {owner}} other {# {owner}}}", ""),
-        (PLURAL, PLURAL.replace("other", "другие"), "placeholders differ"),
-        (PLURAL, PLURAL.replace("owner", "who"), "placeholders differ"),
-        (PLURAL, PLURAL[:-1], "placeholders differ"),
-        ("{g, select, male {He} other {They}}", "{g, select, male {Él} other {Ellos}}", ""),
-    ],
-)
-def test_damage(source, translation, fault):
-    assert damage(source, translation) == fault
 
 
 def test_the_system_is_asked_once_and_only_what_the_memory_cannot_answer():

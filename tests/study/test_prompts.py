@@ -8,7 +8,6 @@ from secmt.config.protocol import differences, load_protocol
 from secmt.corpus.catalog import load_corpus
 from secmt.corpus.similar import similarities
 from secmt.errors import InputError
-from secmt.prompts.answer import read_answer
 from secmt.prompts.prompter import Prompter
 from secmt.prompts.render import render
 from secmt.prompts.training_set import make_training_set
@@ -86,47 +85,6 @@ def test_the_thesis_cuts_training_sentences_to_sixty_words_and_corrected_does_no
             max(len(example.target.split()) for example in training_set.training + training_set.validation)
             == words
         )
-
-
-@pytest.mark.parametrize(
-    ("source", "raw", "translation", "ended"),
-    [
-        ("Hello.", " Hola.", "Hola.", False),
-        ("Hello.", "Hola.\n\n### English:\nMore", "Hola.", True),
-        ("Hello.", "Sure, here is the translation:\n\n", "", False),
-        ("Hello.", 'Sure, here is the translation:\n\n"Hola."\nNote: none', "Hola.", True),
-        ("Hello.", "### Spanish:\nHola.", "Hola.", False),
-        ("Hello.", "<think>\nHmm.\n</think>\n\nHola.", "Hola.", False),
-        ("Hello.", "<think>\nHmm.\n", "", False),
-        ("Do this.", "Haga esto:\n", "Haga esto:", False),
-        ("Do this.", "Haga esto:\n\n### English:\n", "Haga esto:", True),
-        ("Options:", "Sure! Here's the translation:\n\nOpciones:\n", "Opciones:", True),
-        ("Options:", "### Spanish:\nOpciones:", "Opciones:", False),
-        ("Close it.", "**Spanish:**\nCierre.", "Cierre.", False),
-        ("Close it.", "Sure! Here it is:\n\nCierre.", "Cierre.", False),
-        ("Close it.", "Here is the translation: Cierre.", "Cierre.", False),
-        ("Aquí hay dos, A y B.", "Here are two: A and B.", "Here are two: A and B.", False),
-        ("Stop. Then go.", "Pare.\n", "Pare.", False),
-        ("Stop. Then go.", "Pare.\nLuego siga.\nMore", "Pare. Luego siga.", True),
-        ("Stop. Then go.", "Pare y siga.\n\nNote", "Pare y siga.", True),
-        ("Check the translation:", "Revise la traducción:\nMore", "Revise la traducción:", True),
-        ('"Hello"', '"Hola"', '"Hola"', False),
-        ("### Russian: is a heading", "### Russian: es un título", "### Russian: es un título", False),
-        ("a\u2028b", "c\u2028d", "c\u2028d", False),
-        ("One\ntwo", "Uno\ndos\ntres\n\nNote", "Uno\ndos\ntres", True),
-        ("One\n\nTwo", "Uno\n\nDos\n### English:\n", "Uno\n\nDos", True),
-        ("One\n### Russian:\ntwo", "Uno\n### Russian:\ndos", "Uno\n### Russian:\ndos", False),
-    ],
-)
-def test_corrected_takes_the_translation_alone(source, raw, translation, ended):
-    assert read_answer(raw, source, CORRECTED.decoding) == (translation, ended)
-
-
-def test_the_thesis_drops_only_a_leading_euro_sign():
-    assert read_answer(" € Hola.\n\n### English:", "Hello.", THESIS.decoding) == (
-        "Hola.\n\n### English:",
-        False,
-    )
 
 
 def test_overrides_can_turn_one_protocol_into_the_other():

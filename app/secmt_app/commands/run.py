@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from secmt_app.commands import Commands
-from secmt_app.commands.options import add_system_options
+from secmt_app.commands.options import Mapping, add_metric_options, add_outputs_option, add_system_options
 from secmt_app.commands.report import print_results
 
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ _REPEATED = {
     ),
     "pairs": ("--pair", "en-ru", "a direction; default those of the corpus"),
     "protocols": ("--protocol", "P", "corrected (the default), thesis or a TOML file"),
-    "metrics": ("--metric", "NAME", "add a metric that the `evaluate` library can load"),
 }
 
 
@@ -47,7 +46,6 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--limit", type=int, metavar="N", help="test segments per direction")
     parser.add_argument("--steps", type=int, metavar="N", help="most training steps")
-    parser.add_argument("--seed", type=int, metavar="N", help="for examples and training; default 0")
     parser.add_argument("--name", metavar="RUN", help="default: made from the options")
     group = parser.add_argument_group("options that may be repeated")
     for field, (flag, metavar, summary) in _REPEATED.items():
@@ -55,20 +53,21 @@ def register(commands: Commands) -> None:
     group.add_argument(
         "--set",
         dest="overrides",
-        action="append",
-        type=_setting,
+        action=Mapping,
         metavar="KEY=VALUE",
         help="change a protocol setting, such as training.epochs=3",
     )
+    group.add_argument(
+        "--seed",
+        type=int,
+        action="append",
+        metavar="N",
+        help="for examples and training; default 0. Several show how much is luck",
+    )
+    add_outputs_option(group)
+    add_metric_options(parser)
     add_system_options(parser)
     parser.set_defaults(execute=execute)
-
-
-def _setting(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError("write it as KEY=VALUE")
-    return key, value
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -79,10 +78,10 @@ def execute(options: argparse.Namespace) -> int:
     from secmt.thesis import grid
     from secmt_app.progress import ProgressDisplay, perform
 
-    given = {field: getattr(options, field) for field in Plan.__struct_fields__}
+    given = {field: getattr(options, field, None) for field in Plan.__struct_fields__}
     with ProgressDisplay() as show:
         base = grid() if options.all else Plan()
-        plan = make_plan(base, show, **given | {"overrides": dict(options.overrides or ())})
+        plan = make_plan(base, show, **given)
     finished = perform(plan, RunFinished)
     if len(finished.failures) < len(plan.systems()):
         print_results(Run.named(finished.run))
@@ -109,15 +108,16 @@ def command_line(plan: Plan) -> str:
 
 
 def _words(plan: Plan, base: Plan) -> list[str]:
+    repeated = {field: flag for field, (flag, _, _) in _REPEATED.items()}
+    repeated |= {"metrics": "--metric", "overrides": "--set", "outputs": "--outputs", "more_seeds": "--seed"}
     words = []
     for field in plan.__struct_fields__:
         value, flag = getattr(plan, field), "--" + field.replace("_", "-")
-        if value == getattr(base, field):
+        if value == getattr(base, field) and not (field == "seed" and plan.more_seeds):
             continue
-        if field in _REPEATED:
-            words += [word for each in value for word in (_REPEATED[field][0], each)]
-        elif field == "overrides":
-            words += [word for key, each in value.items() for word in ("--set", f"{key}={each}")]
+        if field in repeated:
+            values = [f"{key}={each}" for key, each in value.items()] if isinstance(value, dict) else value
+            words += [word for each in values for word in (repeated[field], str(each))]
         else:
             words += [flag] if value is True else [flag, str(value)]
     return words

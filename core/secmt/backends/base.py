@@ -7,8 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from secmt.config.plan import SystemId
-from secmt.config.protocol import Decoding, Protocol
+from secmt.config.protocol import Decoding, Prompting, Protocol
 from secmt.prompts.prompter import Query
+from secmt.prompts.render import Prompt
 from secmt.prompts.training_set import TrainingSet
 from secmt.records.runs import ModelRecord, TrainingRecord
 from secmt.units import Stop
@@ -67,4 +68,5 @@ def token_budget(decoding: Decoding, expected_tokens: float) -> int:
 def identity(model: ModelRecord) -> tuple[object, ...]:
     """What decides a model's outputs. A folder is known by its content alone."""
     name = "" if model.kind == "folder" else model.source
-    return ENGINE_VERSION, model.kind, name, model.revision, model.quantization, model.dtype
+    known_by = ENGINE_VERSION, model.kind, name, model.revision, model.quantization, model.dtype
+    return (*known_by, model.server_options) if model.server_options else known_by

@@ -1,8 +1,8 @@
 """Writing files so that a crash leaves the old content or the new, and reading stored ones."""
 
-import shutil
 import hashlib
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path

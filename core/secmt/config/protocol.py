@@ -1,6 +1,5 @@
 """Protocols: every choice of method that a study makes, read from a TOML file."""
 
-from secmt.common.languages import Pair, language_fields
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from secmt.common.languages import Pair, language_fields
 from secmt.errors import InputError
 from secmt_data import DATA
 

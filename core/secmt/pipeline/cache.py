@@ -13,9 +13,11 @@ from secmt.backends.base import Backend, Output, identity
 from secmt.common.files import digest
 from secmt.common.paths import store_folder
 from secmt.config.protocol import Protocol
+from secmt.prompts.answer import has_run_on
 from secmt.prompts.prompter import Query
 from secmt.prompts.render import Prompt
 from secmt.records.adapters import Adapter
+from secmt.records.runs import ModelRecord
 from secmt.records.versions import without_defaults
 
 FORMAT = 1
@@ -26,6 +28,8 @@ class Stored(Struct, frozen=True):
     output: Output
     seconds: float
     """Since the output before it, so that a job's outputs add up to its time."""
+    makers_tokens: bool = False
+    """Whether the prompt is known to have been tokenised as the model's makers do it."""
 
 
 class _QueryKey(Struct):
@@ -74,6 +78,11 @@ def forget(scratch: Path) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
 
 
+def log_name(model: ModelRecord, protocol: Protocol, adapter: Adapter | None) -> str:
+    settings = without_defaults(protocol.prompt), without_defaults(protocol.decoding)
+    return f"{digest(identity(model), *settings, adapter and adapter.digest)}.log"
+
+
 def recall_or_generate(
     backend: Backend,
     queries: Sequence[Query],
@@ -82,13 +91,12 @@ def recall_or_generate(
     folder: Path | None = None,
 ) -> Iterator[tuple[int, Stored, bool]]:
     """Yield each query's index, its entry, and whether it is new. With no `folder`, nothing is stored."""
-    settings = without_defaults(protocol.prompt), without_defaults(protocol.decoding)
-    name = digest(identity(backend.record), *settings, adapter and adapter.digest)
-    log = OutputLog(folder / f"{name}.log") if folder else None
-    known = log.read() if log else {}
+    log = OutputLog(folder / log_name(backend.record, protocol, adapter)) if folder else None
+    keys = [digest(_QueryKey(query.prompt, query.source, query.gauge)) for query in queries]
+    known = _still_right(log.read(), dict(zip(keys, queries, strict=True)), backend, protocol) if log else {}
     missing: dict[str, list[int]] = {}
-    for index, query in enumerate(queries):
-        if (key := digest(_QueryKey(query.prompt, query.source, query.gauge))) in known:
+    for index, key in enumerate(keys):
+        if key in known:
             yield index, known[key], False
         else:
             missing.setdefault(key, []).append(index)
@@ -101,8 +109,24 @@ def recall_or_generate(
     before = time.perf_counter()
     for position, output in backend.generate(distinct, protocol, adapter.folder if adapter else None):
         now = time.perf_counter()
-        entry, before = Stored(keys[position], output, now - before), now
+        entry, before = Stored(keys[position], output, now - before, makers_tokens=True), now
         if log and output.lasting:
             log.append(entry)
         for index in missing[entry.key]:
             yield index, entry, True
+
+
+def _still_right(
+    stored: dict[str, Stored], queries: dict[str, Query], backend: Backend, protocol: Protocol
+) -> dict[str, Stored]:
+    """The first release stopped some outputs too early, and tokenised some prompts wrongly."""
+    kept = {key: stored[key] for key in queries if key in stored}
+    if doubtful := [key for key, entry in kept.items() if not entry.makers_tokens]:
+        mistokenised = [False] * len(doubtful)
+        for key, is_wrong in zip(doubtful, mistokenised, strict=True):
+            output, source = kept[key].output, queries[key].source
+            if is_wrong or (
+                output.stop == "translation-ended" and not has_run_on(output.raw, source, protocol.decoding)
+            ):
+                del kept[key]
+    return kept

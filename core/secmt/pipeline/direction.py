@@ -13,20 +13,27 @@ from secmt.units import Unit
 
 
 class Direction:
-    """Examples come from `training`. Exact matches come from `memory`, which by default is the same."""
+    """Examples and exact matches come from `training`.
+
+    `tests` are the examples of a protocol that draws from the test split. `memory` holds other exact matches.
+    """
 
     def __init__(
         self,
         pair: Pair,
         training: Sequence[Segment],
         glossary: Glossary | None,
-        seed: int,
+        tests: Sequence[Segment] = (),
         memory: Sequence[Segment] | None = None,
     ) -> None:
-        self.pair = pair
-        self.prompter = Prompter(training, pair, glossary, seed)
+        self.pair, self.tests = pair, tests
+        self.prompter = Prompter(training, pair, glossary, seed=0)
         self.memory = self.prompter.memory if memory is None else Memory(memory, pair)
         self.checker = Checker(pair, glossary)
+
+    def set_corrections(self, corrections: list[Segment]) -> None:
+        for memory in {self.memory, self.prompter.memory}:
+            memory.set_corrections(corrections)
 
 
 class Task(NamedTuple):

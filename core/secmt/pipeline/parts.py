@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from secmt.units import Unit
+from secmt.units import Fault, Unit
 
 LONGEST_TEXT = 1500
 """In characters. A longer text is translated in parts."""
@@ -20,6 +20,8 @@ class Split(NamedTuple):
     parts: list[Unit]
     join: Callable[[Sequence[str]], str]
     """Makes the unit's translation from those of its parts."""
+    faults: tuple[Fault, ...] = ()
+    """What is to be said of any translation that is made so."""
 
 
 def split_long_text(unit: Unit) -> Split | None:

@@ -16,14 +16,13 @@ from secmt.config.protocol import Protocol
 from secmt.events import Emit, Progress, Translated
 from secmt.pipeline.cache import recall_or_generate
 from secmt.pipeline.direction import Task
-from secmt.prompts.answer import read_answer, sentence_count
+from secmt.prompts.answer import read_answer
+from secmt.prompts.hints import describe_unit
 from secmt.prompts.prompter import Query
 from secmt.records.adapters import Adapter
 from secmt.units import Draft, Fault
 
-INEXACT = Fault("inexact memory match")
-INCOMPLETE = Fault("a sentence may be missing")
-_STOP_FAULTS = {"length": Fault("cut off"), "too-long": Fault("too long for the model")}
+_STOP_FAULTS = {"length": "cut off", "too-long": "too long for the model", "refused": "refused by the server"}
 
 
 class Cost(Struct):
@@ -41,6 +40,8 @@ class Cost(Struct):
 
 class System(typing.Protocol):
     cost: Cost
+    repairs: bool
+    """Whether a draft that fails a check is tried again."""
 
     def translate(self, tasks: Sequence[Task]) -> list[Draft]:
         """A draft for each, not checked yet."""
@@ -50,72 +51,83 @@ class MemorySystem:
     """The best match's translation, which a translator has with no model at all."""
 
     def __init__(self) -> None:
-        self.cost = Cost(engines={"translation memory"})
+        self.cost, self.repairs = Cost(engines={"translation memory"}), False
 
     def translate(self, tasks: Sequence[Task]) -> list[Draft]:
         started = time.perf_counter()
-        drafts = []
-        for direction, unit in tasks:
-            ((match,),) = direction.prompter.memory.search([unit.source], 1)
-            drafts.append(Draft(match.target, faults=(INEXACT,), raw=match.target, stop="memory"))
+        drafts = [direction.prompter.memory.nearest(unit) for direction, unit in tasks]
         self.cost.seconds += time.perf_counter() - started
         return drafts
+
+
+class Method(Struct, frozen=True):
+    """How a model is asked."""
+
+    name: SystemId
+    protocol: Protocol
+    mode: Mode
+    adapter: Adapter | None
+    seed: int
+    style: str
 
 
 class ModelSystem:
     """A model in a mode. `backend` is called only if there is something to ask of it."""
 
     def __init__(
-        self,
-        name: SystemId,
-        backend: Callable[[], Backend],
-        protocol: Protocol,
-        mode: Mode,
-        adapter: Adapter | None,
-        cache_folder: Path | None,
-        emit: Emit,
+        self, method: Method, backend: Callable[[], Backend], cache_folder: Path | None, emit: Emit
     ) -> None:
-        self.cost = Cost()
-        self._name, self._backend, self._protocol, self._mode = name, backend, protocol, mode
-        self._adapter, self._cache_folder, self._emit = adapter, cache_folder, emit
+        self.cost, self.repairs = Cost(), method.protocol.repair.enabled
+        self._method, self._backend, self._cache_folder, self._emit = method, backend, cache_folder, emit
 
     def translate(self, tasks: Sequence[Task]) -> list[Draft]:
         backend = self._backend()
-        protocol = with_makers_template(self._protocol, backend.record.preset)
+        protocol = with_makers_template(self._method.protocol, backend.record.preset)
         queries = self._queries(tasks, protocol)
         drafts: dict[int, Draft] = {}
         counted: set[str] = set()
         new_tokens, new_seconds = 0, 0.0
         for index, entry, is_new in recall_or_generate(
-            backend, queries, protocol, self._adapter, self._cache_folder
+            backend, queries, protocol, self._method.adapter, self._cache_folder
         ):
             (direction, unit), output = tasks[index], entry.output
-            drafts[index] = self._draft(unit.source, output)
+            drafts[index] = self._draft(tasks[index], output)
             if entry.key not in counted:  # Equal prompts share one output.
                 counted.add(entry.key)
                 self._count(output, entry.seconds)
             if is_new:
                 self.cost.generated += 1
                 new_tokens, new_seconds = new_tokens + output.new_tokens, new_seconds + entry.seconds
-                self._emit(Translated(self._name, str(direction.pair), unit.source, drafts[index].text))
+                self._emit(
+                    Translated(self._method.name, str(direction.pair), unit.source, drafts[index].text)
+                )
                 self._report(len(drafts), len(tasks), new_tokens / new_seconds)
         return [drafts[index] for index in range(len(tasks))]
 
     def _queries(self, tasks: Sequence[Task], protocol: Protocol) -> list[Query]:
         started = time.perf_counter()
-        queries = []
+        method, queries = self._method, []
         for direction, group in groupby(tasks, lambda task: task.direction):
-            sources = [task.unit.source for task in group]
-            queries += direction.prompter.queries(sources, protocol.prompt.template, self._mode)
+            units = [task.unit for task in group]
+            pool = direction.tests if protocol.examples.split == "test" else None
+            queries += direction.prompter.with_draw(method.seed, pool).queries(
+                [unit.source for unit in units],
+                protocol.prompt.template,
+                method.mode,
+                hints=[describe_unit(unit, method.style, protocol.hints) for unit in units],
+            )
         self.cost.seconds += time.perf_counter() - started
         return queries
 
-    def _draft(self, source: str, output: Output) -> Draft:
-        answer = read_answer(output.raw, source, self._protocol.decoding)
-        faults = [_STOP_FAULTS[output.stop]] if output.stop in _STOP_FAULTS else []
-        if answer.ended and sentence_count(answer.translation) < sentence_count(source):
-            faults.append(INCOMPLETE)
-        return Draft(answer.translation, faults=tuple(faults), raw=output.raw, stop=output.stop)
+    def _draft(self, task: Task, output: Output) -> Draft:
+        answer = read_answer(
+            output.raw, task.unit.source, self._method.protocol.decoding, task.direction.pair
+        )
+        faults = answer.faults
+        # A budget that ran out in the remarks after a translation did not cut that.
+        if output.stop in _STOP_FAULTS and not (output.stop == "length" and answer.ended):
+            faults = (Fault(_STOP_FAULTS[output.stop], output.reason), *faults)
+        return Draft(answer.translation, faults=faults, raw=output.raw, stop=output.stop)
 
     def _count(self, output: Output, seconds: float) -> None:
         cost = self.cost
@@ -126,5 +138,5 @@ class ModelSystem:
         cost.engines.add(output.engine)
 
     def _report(self, done: int, total: int, tokens_per_second: float) -> None:
-        task, memory = f"Translating {self._name}", self.cost.peak_memory_bytes
-        self._emit(Progress(task, done, total, "sentences", self._name, tokens_per_second, memory))
+        task, memory = f"Translating {self._method.name}", self.cost.peak_memory_bytes
+        self._emit(Progress(task, done, total, "sentences", self._method.name, tokens_per_second, memory))

@@ -7,13 +7,13 @@ from msgspec import structs
 
 from secmt.corpus.clean import normalise
 from secmt.formats.placeholders import has_words
-from secmt.pipeline.direction import Task
+from secmt.pipeline.direction import Direction, Task
 from secmt.pipeline.parts import Split, split_long_text
 from secmt.pipeline.plurals import plural_form, plural_questions
+from secmt.pipeline.repair import ATTEMPTS, is_better
 from secmt.pipeline.systems import System
 from secmt.units import Draft, Fault, Unit
 
-AMBIGUOUS = Fault("the memory has several translations")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 
 
@@ -22,8 +22,9 @@ def translate(tasks: Sequence[Task], system: System) -> list[Draft]:
     batch = _Batch()
     for task in tasks:
         batch.add(task)
-    if batch.questions:
-        batch.answer(system.translate(list(batch.questions)))
+    batch.ask(system)
+    if system.repairs:
+        batch.repair(system)
     return [batch.draft(task) for task in tasks]
 
 
@@ -31,31 +32,47 @@ class _Batch:
     """Each distinct unit is answered at once, taken apart, or left as a question for the system."""
 
     def __init__(self) -> None:
-        self.questions: dict[Task, None] = {}
+        self._questions: dict[Task, None] = {}
         self._drafts: dict[Task, Draft] = {}
         self._splits: dict[Task, Split] = {}
 
     def add(self, task: Task) -> None:
         direction, unit = task = _essentials(task)
-        if task in self._drafts or task in self._splits or task in self.questions:
+        if task in self._drafts or task in self._splits or task in self._questions:
             return
         parts = []
         if unit.plural:
             parts = plural_questions(unit)
-        elif match := _exact_match(task):
+        elif any(map(str.isalpha, unit.source)) and (match := direction.memory.exact(unit)):
             self._drafts[task] = _checked(task, match)
         elif not has_words(unit.source):  # No model can improve on "%s: %s".
             self._drafts[task] = Draft(unit.source)
         elif split := split_long_text(unit):
             self._splits[task], parts = split, split.parts
         else:
-            self.questions[task] = None
+            self._questions[task] = None
         for part in parts:
             self.add(Task(direction, part))
 
-    def answer(self, drafts: Sequence[Draft]) -> None:
-        for task, draft in zip(self.questions, drafts, strict=True):
+    def ask(self, system: System) -> None:
+        drafts = system.translate(list(self._questions)) if self._questions else []
+        for task, draft in zip(self._questions, drafts, strict=True):
             self._drafts[task] = _checked(task, _without_stray_controls(draft, task.unit.source))
+
+    def repair(self, system: System) -> None:
+        """Ask in other ways, the least harmful first. A draft is replaced only by one with fewer faults."""
+        for attempt in ATTEMPTS:
+            faulty = [task for task in self._questions if self._drafts[task].faults]
+            splits = {task: split for task in faulty if (split := attempt(task.unit, self._drafts[task]))}
+            again = _Batch()
+            for task, split in splits.items():
+                for part in split.parts:
+                    again.add(Task(task.direction, part))
+            again.ask(system)
+            for task, split in splits.items():
+                candidate = _checked(task, again._joined(task.direction, split))
+                if is_better(candidate, self._drafts[task]):
+                    self._drafts[task] = structs.replace(candidate, from_memory=False, repaired=True)
 
     def draft(self, task: Task) -> Draft:
         essentials = _essentials(task)
@@ -67,16 +84,21 @@ class _Batch:
         direction, unit = task
         if unit.plural:
             return plural_form(unit, *(self.draft(Task(direction, part)) for part in plural_questions(unit)))
-        split = self._splits[task]
+        return self._joined(direction, self._splits[task])
+
+    def _joined(self, direction: Direction, split: Split) -> Draft:
         parts = [self.draft(Task(direction, part)) for part in split.parts]
         # A part with no translation keeps its source, so that the others are not lost with it.
         texts = [draft.text or part.source for draft, part in zip(parts, split.parts, strict=True)]
         return Draft(
             split.join(texts) if any(part.text for part in parts) else "",
             from_memory=all(part.from_memory for part in parts),
-            faults=_one_of_each_kind(fault for part in parts for fault in part.faults),
+            faults=_one_of_each_kind([*(fault for part in parts for fault in part.faults), *split.faults]),
             raw="\n".join(part.raw for part in parts),
-            stop=max((part.stop for part in parts), key=lambda stop: stop in ("length", "too-long")),
+            stop=max(
+                (part.stop for part in parts), key=lambda stop: stop in ("length", "too-long", "refused")
+            ),
+            repaired=any(part.repaired for part in parts),
         )
 
 
@@ -92,14 +114,6 @@ def _essentials(task: Task) -> Task:
         plural=unit.plural if unit.plural and unit.plural.example is not None else None,
     )
     return Task(task.direction, essentials)
-
-
-def _exact_match(task: Task) -> Draft | None:
-    memory, source = task.direction.memory, task.unit.source
-    if not any(map(str.isalpha, source)) or not (target := memory.exact(source)):
-        return None
-    faults = (AMBIGUOUS,) if memory.translation_count(source) > 1 else ()
-    return Draft(target, from_memory=True, faults=faults, raw=target, stop="memory")
 
 
 def _checked(task: Task, draft: Draft) -> Draft:

@@ -16,10 +16,12 @@ def preview_prompt(plan: Plan, system: SystemId, corpus: Corpus, pair: Pair) -> 
     if not mode.model:
         return "This mode uses no model, and so no prompt."
     preset = preset_name(plan.labelled_models()[system.model])
-    prompting = with_makers_template(plan.labelled_protocols()[system.protocol], preset).prompt
-    glossary = read_glossary(Path(plan.glossary)) if plan.glossary else None
+    protocol = with_makers_template(plan.labelled_protocols()[system.protocol], preset)
+    prompting, glossary = protocol.prompt, read_glossary(Path(plan.glossary)) if plan.glossary else None
+    pool = corpus.test if protocol.examples.split == "test" else None
+    prompter = Prompter(corpus.train, pair, glossary, plan.seed).with_draw(plan.seed, pool)
     sources = [segment.texts[pair.source] for segment in covering(corpus.test, pair)[:1]]
-    queries = Prompter(corpus.train, pair, glossary, plan.seed).queries(sources, prompting.template, mode)
+    queries = prompter.queries(sources, prompting.template, mode)
     if not queries:
         return f"The corpus has no test sentence for {pair}."
     if not prompting.use_chat_template:

@@ -15,8 +15,10 @@ from secmt.corpus.segment import Corpus, Segment, covering
 from secmt.corpus.split import hold_out
 from secmt.errors import SecmtError
 from secmt.prompts.glossary import Glossary
+from secmt.prompts.hints import describe_unit
 from secmt.prompts.prompter import Prompter
 from secmt.prompts.render import Prompt
+from secmt.units import Unit
 
 MOST_VALIDATION_SEGMENTS = 200
 
@@ -41,6 +43,7 @@ def make_training_set(
     glossary: Glossary | None,
     step_limit: int | None,
     seed: int,
+    style: str = "",
 ) -> TrainingSet:
     """One set for all the directions."""
     settings = protocol.training
@@ -64,7 +67,10 @@ def make_training_set(
             pair = prompter.pair
             chosen = covering(segments, pair)[:most_per_direction]
             sources = [segment.texts[pair.source] for segment in chosen]
-            queries = prompter.queries(sources, protocol.prompt.template, mode, for_training)
+            hints = [
+                describe_unit(Unit("", context=segment.context), style, protocol.hints) for segment in chosen
+            ]
+            queries = prompter.queries(sources, protocol.prompt.template, mode, for_training, hints)
             for query, segment in zip(queries, chosen, strict=True):
                 made.append(TrainingExample(query.prompt, segment.texts[pair.target]))
         return made

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from secmt.common.files import DamagedFileError, digest, file_digest
+from secmt.common.files import DamagedFileError, digest, file_digest, link_file
 from secmt.config.modes import Mode
 from secmt.config.plan import Plan
 from secmt.config.presets import preset_name, repo_name
 from secmt.config.protocol import BUILT_IN, Protocol, differences, load_protocol
 from secmt.errors import SecmtError
-from secmt.records.runs import ModelRecord, TrainingRecord, adapter_folder
+from secmt.records.runs import ModelRecord, Run, TrainingRecord, adapter_folder
 from secmt.records.versions import read_record
 
 FORMAT = 1
@@ -38,6 +38,7 @@ class AdapterRecord(Struct, frozen=True, kw_only=True):
     corpus_hash: str
     training: TrainingRecord
     digest: str
+    style: str = ""
 
 
 class Adapter(Struct, frozen=True):
@@ -76,6 +77,7 @@ class Adapter(Struct, frozen=True):
             models=(f"./{base}" if record.base_kind == "folder" else preset_name(base) or base,),
             modes=(record.mode_name,),
             shots=record.mode.shots or None,
+            style=record.style,
             protocols=(name,),
             overrides=differences(record.protocol, load_protocol(name)),
         )
@@ -93,9 +95,18 @@ def adapter_digest(folder: Path) -> str:
     return digest(config, file_digest(folder / WEIGHTS))
 
 
-def stored_adapter(key: str) -> Adapter | None:
-    """None unless it is whole."""
-    folder = adapter_folder(key)
+def link_adapter(folder: Path, place: Path) -> None:
+    for name in (CONFIG, WEIGHTS, RECORD):
+        if (folder / name).exists():
+            link_file(folder / name, place / name)
+
+
+def stored_adapter(key: str, run: Run | None = None) -> Adapter | None:
+    """None unless it is whole: in the store, or else in the folder of the `run` that scored it."""
+    return _whole(adapter_folder(key), key) or (_whole(run.adapter_folder(key), key) if run else None)
+
+
+def _whole(folder: Path, key: str) -> Adapter | None:
     with suppress(FileNotFoundError, ValueError, DamagedFileError):
         found = adapter_digest(folder)
         if found == key:  # Someone else's, which is stored under its digest and may have no record.

@@ -1,5 +1,6 @@
 """A plan from the options that a user gave, with defaults that suit them."""
 
+from os.path import abspath
 from typing import Any
 
 from msgspec import structs
@@ -8,6 +9,9 @@ from secmt.config.modes import modes
 from secmt.config.plan import Plan
 from secmt.config.protocol import toml_value
 from secmt.events import Emit
+from secmt.records.runs import Run
+
+_AS_IF_NOT_GIVEN = [("quantization", "auto"), ("dtype", "auto"), ("trust_remote_code", False), ("style", "")]
 
 
 def make_plan(base: Plan, emit: Emit, **options: Any) -> Plan:
@@ -15,13 +19,20 @@ def make_plan(base: Plan, emit: Emit, **options: Any) -> Plan:
     given: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
         for name, value in options.items()
-        if value not in (None, [], (), {})
+        if value not in (None, [], (), {}) and (name, value) not in _AS_IF_NOT_GIVEN
     }
     for name in ("models", "modes", "pairs", "protocols", "metrics"):
         if isinstance(given.get(name), str):
             given[name] = (given[name],)
+    if isinstance(given.get("seed"), tuple):
+        given["seed"], given["more_seeds"] = given["seed"][0], given["seed"][1:]
     if "overrides" in given:
         given["overrides"] = {key: toml_value(value) for key, value in given["overrides"].items()}
+    if "outputs" in given:
+        given["outputs"] = {name: abspath(file) for name, file in given["outputs"].items()}  # noqa: PTH100
+        if "name" in given and given.keys() <= {"name", "outputs", "metrics", "rank_by"}:
+            base = _plan_of(Run.named(given["name"])) or base  # They join that run as it is.
+            given["outputs"] = base.outputs | given["outputs"]
     if "adapter" in given:
         from secmt.models.adapters import fetch_adapter
 
@@ -31,3 +42,7 @@ def make_plan(base: Plan, emit: Emit, **options: Any) -> Plan:
     if "endpoint" in given:
         base = structs.replace(base, modes=tuple(name for name in base.modes if not modes()[name].adapter))
     return Plan(**structs.asdict(base) | given)
+
+
+def _plan_of(run: Run) -> Plan | None:
+    return run.manifest().plan_to_repeat() if run.manifest_path.exists() else None

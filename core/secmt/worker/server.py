@@ -1,6 +1,7 @@
 """The child process that does the heavy work: requests in, events out."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from queue import SimpleQueue
 from threading import Lock, Thread
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from secmt.services.translate import TranslationService
 
 
+MOST_CALLERS = 64
+
+
 class _Cancelled(BaseException):
     """Unwinds a request's work. No `except Exception` may take it for a failed job."""
 
@@ -29,6 +33,7 @@ class Server:
         self._settings, self._replies, self._writing = settings, replies, Lock()
         self._requests: SimpleQueue[tuple[int, Request]] = SimpleQueue()
         self._wanted: set[int] = set()
+        self._callers = ThreadPoolExecutor(MOST_CALLERS)
 
     def listen(self, calls: BinaryIO) -> None:
         for line in calls:
@@ -43,7 +48,10 @@ class Server:
                 self._wanted.discard(call.id)
             else:
                 self._wanted.add(call.id)
-                self._requests.put((call.id, call.request))
+                if isinstance(call.request, TranslateTexts):  # These share the model's batches.
+                    self._callers.submit(self._answer, call.id, call.request)
+                else:
+                    self._requests.put((call.id, call.request))
         os._exit(0)  # The pipe closes when the parent dies, however it dies. The work must not outlive it.
 
     def work(self) -> None:

@@ -11,7 +11,7 @@ from secmt.common.files import digest, remove_leftovers, write_json
 from secmt.config.plan import SystemId
 from secmt.config.protocol import Protocol
 from secmt.errors import SecmtError
-from secmt.prompts.training_set import make_training_set
+from secmt.prompts.training_set import TrainingSet, make_training_set
 from secmt.records.adapters import (
     CONFIG,
     RECORD,
@@ -19,24 +19,29 @@ from secmt.records.adapters import (
     Adapter,
     AdapterRecord,
     adapter_digest,
+    link_adapter,
     stored_adapter,
 )
-from secmt.records.runs import adapter_folder
+from secmt.records.runs import Run, adapter_folder
 from secmt.records.versions import without_defaults
 from secmt.services.study.inputs import Study
 
 
-def trained_adapter(study: Study, job: SystemId, protocol: Protocol, backend: Backend) -> Adapter:
+def trained_adapter(study: Study, job: SystemId, seed: int, protocol: Protocol, backend: Backend) -> Adapter:
     if not isinstance(backend, TrainableBackend):
         raise SecmtError(f"{job.model} cannot be trained here.", "Use a mode without an adapter.")
     plan, mode, model = study.plan, study.plan.mode(job.mode), backend.record
     training_set = make_training_set(
-        study.corpus, list(study.tests), protocol, mode, study.glossary, plan.steps, plan.seed
+        study.corpus, study.pairs, protocol, mode, study.glossary, plan.steps, seed, plan.style
     )
     key = digest(
         identity(model), without_defaults(protocol.prompt), without_defaults(protocol.training), training_set
     )
+    if _learnt_wrong_tokens(stored_adapter(key), training_set, protocol, backend):
+        key = digest(key, "makers' tokens")  # The earlier one stays, for the run that scored it.
     folder = adapter_folder(key)
+    if not stored_adapter(key) and (moved := stored_adapter(key, Run.named(plan.run_name))):
+        link_adapter(moved.folder, folder)
     if adapter := stored_adapter(key):
         return adapter
 
@@ -62,10 +67,11 @@ def trained_adapter(study: Study, job: SystemId, protocol: Protocol, backend: Ba
                 protocol=protocol,
                 mode_name=job.mode,
                 mode=mode,
-                pairs=[str(pair) for pair in study.tests],
+                pairs=[str(pair) for pair in study.pairs],
                 corpus_name=study.corpus.name,
                 corpus_hash=study.corpus.hash(),
                 training=training,
+                style=plan.style,
                 digest=adapter_digest(folder),
             )
             write_json(folder / RECORD, record)
@@ -74,3 +80,13 @@ def trained_adapter(study: Study, job: SystemId, protocol: Protocol, backend: Ba
     if not (adapter := stored_adapter(key)):
         raise SecmtError(f"The adapter in {folder} does not read back.", "Check the disk, and run again.")
     return adapter
+
+
+def _learnt_wrong_tokens(
+    adapter: Adapter | None, training_set: TrainingSet, protocol: Protocol, backend: Backend
+) -> bool:
+    if not (adapter and adapter.record) or adapter.record.training.tokenizer:
+        return False
+    prompts = [example.prompt for example in training_set.training]
+    targets = [example.target for example in training_set.training]
+    return not (prompts and targets)

@@ -9,19 +9,18 @@ from secmt.corpus.jsonl import read_corpus
 from secmt.corpus.segment import Corpus, Segment
 from secmt.corpus.split import without_near_duplicates
 from secmt.errors import InputError, SecmtError
-from secmt.events import Emit, Log
+from secmt.events import Emit
 from secmt.records.adapters import Adapter, AdapterRecord
 from secmt.records.runs import Run
 
 
-def unseen_tests(corpus: Corpus, adapter: Adapter, emit: Emit) -> list[Segment]:
+def unseen_tests(corpus: Corpus, adapter: Adapter, notes: list[str], emit: Emit) -> list[Segment]:
+    """Whatever is left out, or cannot be known, is added to `notes`."""
     record = adapter.record
     if record and record.corpus_hash == corpus.hash():
         return corpus.test
     if not (taught := record and _training_corpus(record, emit)):
-        emit(
-            Log("The adapter's training text is not here, so overlap with the test set cannot be ruled out.")
-        )
+        notes.append("The adapter's training text is not here, so it may overlap with the test set.")
         return corpus.test
     unseen = without_near_duplicates(corpus.test, taught.train)
     if not unseen:
@@ -29,7 +28,9 @@ def unseen_tests(corpus: Corpus, adapter: Adapter, emit: Emit) -> list[Segment]:
             f"The adapter was trained on all of {corpus.name}'s test set.", "Choose another corpus."
         )
     if seen := len(corpus.test) - len(unseen):
-        emit(Log(f"Left out {seen} test segments that the adapter saw when it was trained on {taught.name}."))
+        notes.append(
+            f"Left out {seen} test segments that the adapter saw when it was trained on {taught.name}."
+        )
     return unseen
 
 
