@@ -1,0 +1,1 @@
+"""Markdown: CommonMark, GitHub's extensions, and the syntax of the common site generators."""
