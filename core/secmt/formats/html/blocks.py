@@ -13,7 +13,8 @@ from secmt.formats.monolingual.passage import Passage, joined
 from secmt.formats.monolingual.pieces import SPACE, Piece, identity
 
 _RAW_TEXT_END = {
-    name: re.compile(rf"(?=</{name}[\s/>])|\Z", re.IGNORECASE) for name in ("script", "style", "textarea", "xmp")
+    name: re.compile(rf"(?=</{name}[\s/>])|\Z", re.IGNORECASE)
+    for name in ("script", "style", "textarea", "xmp")
 }
 _ENDED_BY = {
     "p": BLOCKS - {"audio", "button", "canvas", "iframe", "object", "script", "select", "textarea", "video"},

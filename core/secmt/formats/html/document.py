@@ -31,5 +31,7 @@ class HtmlDocument(MonolingualDocument):
         for name in ("lang", "xml:lang"):
             if pair and reader.root and _LANGUAGE_TAG.fullmatch(reader.root.get(name)):
                 start, end, tag = reader.root.attributes[name]
-                edits.append(Edit(start, end, self.text[start:end].replace(tag, pair.target.replace("_", "-"))))
+                edits.append(
+                    Edit(start, end, self.text[start:end].replace(tag, pair.target.replace("_", "-")))
+                )
         return Layout(list(keyed_passages(blocks)), edits)

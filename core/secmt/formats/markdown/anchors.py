@@ -42,7 +42,9 @@ def with_anchors(heading: str, slugs: Sequence[str], as_attribute: bool) -> str:
         return heading
     if as_attribute:
         return f"{heading} {{#{slugs[0]}}}"
-    missing = [slug for slug in slugs if not re.search(rf"""(?:id|name)=["']{re.escape(slug)}["']""", heading)]
+    missing = [
+        slug for slug in slugs if not re.search(rf"""(?:id|name)=["']{re.escape(slug)}["']""", heading)
+    ]
     anchors = "".join(f'<a id="{slug}"></a>' for slug in missing)
     classes = _ATTRIBUTE_LIST.search(heading)
     end = classes.start() if classes else len(heading)

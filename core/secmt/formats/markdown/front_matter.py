@@ -24,7 +24,7 @@ _WORDED = re.compile(
     re.IGNORECASE,
 )
 _TOML_ENTRY = re.compile(
-    r'''^[ \t]*(?:(?P<table>\[)|(?P<key>[\w-]+)[ \t]*=[ \t]*'''
+    r"""^[ \t]*(?:(?P<table>\[)|(?P<key>[\w-]+)[ \t]*=[ \t]*"""
     r'''(?P<value>""".*?"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'))''',
     re.MULTILINE | re.DOTALL,
 )

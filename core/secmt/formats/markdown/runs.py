@@ -166,14 +166,18 @@ class RunReader:
             end += 2 * (link["link_type"] == "Collapsed" and end == start + 1)
         elif link["title"] and (title := _LINK_TITLE.search(self._source, start, end)):
             self._add_title(title, link["title"], link["dest_url"])
-        self._pieces.append(Piece("close", start, end, identity(), LINK if event.name == "Link" else "img", markup))
+        self._pieces.append(
+            Piece("close", start, end, identity(), LINK if event.name == "Link" else "img", markup)
+        )
         return end
 
     def _add_title(self, found: re.Match[str], title: str, address: str) -> None:
         if not any(self._masked.within(*found.span(1))):
             inline = InlineText(title, [Piece("text", 0, len(title), title)], is_wrapped=True)
             write = partial(_quoted, found[1][0])
-            self._runs[-1].attributes.append(Passage(*found.span(1), inline, write, address, syntax=("markdown",)))
+            self._runs[-1].attributes.append(
+                Passage(*found.span(1), inline, write, address, syntax=("markdown",))
+            )
 
     def _start_of_closer(self, event: Event, last_end: int) -> int:
         if event.name in EMPHASIS:

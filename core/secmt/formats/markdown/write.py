@@ -28,7 +28,9 @@ _BLOCKS_OF = {
 }
 _PLAIN = re.compile(r"[^\W\d_][^\\`*_\[\]<&|~${#:]*+(?<!\s)")
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
-_SYNTAX = re.compile(r"[\\`*\[\]<|~${]|(?<!\w)_|_(?![^\W_])|&(?=#?\w+;)|!\Z|#(?=\s*\Z)|\A[-+>#=(:]|(?<=\d)[.)](?!\S)")
+_SYNTAX = re.compile(
+    r"[\\`*\[\]<|~${]|(?<!\w)_|_(?![^\W_])|&(?=#?\w+;)|!\Z|#(?=\s*\Z)|\A[-+>#=(:]|(?<=\d)[.)](?!\S)"
+)
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _ESCAPED = (_TAG_START, _SYNTAX, _PUNCTUATION)
 """What is escaped, from the least that may do to all that can be."""

@@ -89,6 +89,11 @@ class MonolingualDocument(Document):
         """Each passage by its key, exactly as it stands in the file."""
         return {each.key: self.text[each.start : each.end] for each in self._layout(None).passages}
 
+    def frame(self) -> str:
+        """All that is outside the passages."""
+        passages = self._layout(None).passages
+        return edited(self.text, _outermost(Edit(each.start, each.end, "") for each in passages))
+
     def faults(self, pair: Pair, drafts: Sequence[Draft | None]) -> dict[int, Fault]:
         """Why `render` leaves out drafts that seem usable, by their index."""
         faults = {}

@@ -57,7 +57,9 @@ def with_whole_spans(pieces: Sequence[Piece]) -> list[Piece]:
             if result[at].role == "opaque" or not has_words:
                 result[at:] = [_as_one_code(result[at:])]
         else:
-            result.append(replace(piece, role="fixed") if piece.role in ("open", "opaque", "close") else piece)
+            result.append(
+                replace(piece, role="fixed") if piece.role in ("open", "opaque", "close") else piece
+            )
     for at in opened:
         result[at] = replace(result[at], role="fixed")
     return result

@@ -1,0 +1,1 @@
+"""Message catalogues in JSON: i18next, WebExtensions and ARB."""

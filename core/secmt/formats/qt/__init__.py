@@ -1,0 +1,1 @@
+"""Qt Linguist's `.ts` catalogues."""
