@@ -31,7 +31,7 @@ class Argument(Struct, frozen=True):
     """Empty, or such as `number`, `plural`, `select` or `choice`."""
     written: str
     """As it stands in the message; of one with branches, what comes before them."""
-    branches: "dict[str, Message]" = {}  # noqa: RUF012
+    branches: "dict[str, Message]" = {}
     offset: int = 0
     spacing: tuple[str, str, str, str] = ("", "", "", "")
     """Before its first selector, before the others, after each, and before its closing brace."""
@@ -135,7 +135,7 @@ class _Parser:
 
     def _choice(self, head: re.Match[str], depth: int) -> Argument:
         """Java's `{0,choice,0#no files|1#one file|1<{0} files}`. A selector is a limit with its sign."""
-        branches = {}
+        branches: dict[str, Message] = {}
         while not branches or self._text[self.at - 1] == "|":
             limit = self._take(_LIMIT, f"{head['name']} has a choice without a limit")[0]
             branches[limit] = self.message("choice", depth + 1)

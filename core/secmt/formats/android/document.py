@@ -13,7 +13,7 @@ from secmt.formats.monolingual.document import Layout, MonolingualDocument
 from secmt.formats.monolingual.passage import Insertion, Passage
 from secmt.formats.monolingual.plurals import Entry, plural_layout, target_forms
 from secmt.formats.monolingual.xml_root import read_xml
-from secmt.formats.xml.parse import Element
+from secmt.formats.xml.parse import Element, name_of
 from secmt.formats.xml.spans import Span, locate
 
 _RESOURCES = ("string", "string-array", "plurals")
@@ -97,7 +97,7 @@ class AndroidDocument(MonolingualDocument):
 def _comment(element: Element) -> str:
     """The one right above it, and not one that ends the line before or heads a group."""
     comment = element.getprevious()
-    if comment is None or comment.tag is not etree.Comment or (comment.tail or "").count("\n") > 1:
+    if comment is None or name_of(comment) or (comment.tail or "").count("\n") > 1:
         return ""
     before = comment.getprevious()
     is_trailing = before is not None and "\n" not in (before.tail or "") and "\n" in (comment.tail or "")

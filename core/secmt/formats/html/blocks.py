@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from secmt.formats.html.tags import BLOCKS, CODE, MARKUP, Tag, escaped
@@ -82,8 +83,12 @@ class BlockReader:
         self._end_block()
 
     def _add_text(self, text: str, start: int, end: int) -> None:
-        if start < end:
-            self._pieces.append(Piece("text", start, end, html.unescape(text[start:end]) or " "))
+        """The space around it is apart, as in the source that may hold the marks of a Markdown quote."""
+        words_start = end - len(text[start:end].lstrip(SPACE))
+        words_end = words_start + len(text[words_start:end].rstrip(SPACE))
+        for first, last in pairwise((start, words_start, words_end, end)):
+            if first < last:
+                self._pieces.append(Piece("text", first, last, html.unescape(text[first:last]) or " "))
 
     def _add_inline(self, tag: Tag) -> None:
         piece = tag.piece()

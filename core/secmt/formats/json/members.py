@@ -19,7 +19,7 @@ class Member(Struct):
     end: int
     text: str | None = None
     """If it is a string."""
-    members: "list[Member]" = []  # noqa: RUF012
+    members: "list[Member]" = []
     is_array: bool = False
 
     def get(self, name: str) -> "Member | None":

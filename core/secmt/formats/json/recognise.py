@@ -23,8 +23,9 @@ def dialect_of(path: Path, content: Any) -> Dialect | None:
         return "arb"
     entries = [entry for name, entry in content.items() if name != "$schema"]
     if entries and all(isinstance(each, dict) and isinstance(each.get("message"), str) for each in entries):
-        fields = {field for entry in entries for field in entry}
-        if fields <= {"message", "description", "placeholders"} or path.name == "messages.json":
+        # With a "title" beside each message, it would be i18next's.
+        usual = sum(entry.keys() <= {"message", "description", "placeholders"} for entry in entries)
+        if usual > len(entries) / 2:
             return "webextension"
     return "i18next"
 

@@ -35,7 +35,7 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _ESCAPED = (_TAG_START, _SYNTAX, _PUNCTUATION)
 """What is escaped, from the least that may do to all that can be."""
 _LINE_PREFIX = re.compile(r"(?<=[\r\n])[ \t>]+")
-_BRACKETED = re.compile(r"\[([^\[\]]+)\]")
+_BRACKETED = re.compile(r"\[((?:[^\[\]\\]|\\.){1,999}+)\]")
 
 
 def label_key(label: str) -> str:
@@ -56,7 +56,8 @@ def write(setting: str, labels: Mapping[str, str], pieces: Sequence[Piece]) -> s
 
 
 def _escaper(pattern: re.Pattern[str]) -> Callable[[str], str]:
-    return lambda words: pattern.sub(r"\\\g<0>", words)
+    # In a table, a bar counts as escaped after any number of backslashes.
+    return lambda words: re.sub(r"\\\\(?=\Z|\\\|)", "&#92;", pattern.sub(r"\\\g<0>", words))
 
 
 def _is_emphasis(piece: Piece) -> bool:

@@ -105,29 +105,31 @@ class MonolingualDocument(Document):
         return faults
 
     def render(
-        self, pair: Pair, drafts: Sequence[Draft | None], kept: Mapping[int, str] | None = None
+        self, pair: Pair, drafts: Sequence[Draft | None], kept: Mapping[str, str] | None = None
     ) -> bytes:
         return self.render_text(pair, drafts, kept).encode(self._decoded[1], "xmlcharrefreplace")
 
     def render_text(
-        self, pair: Pair, drafts: Sequence[Draft | None], kept: Mapping[int, str] | None = None
+        self, pair: Pair, drafts: Sequence[Draft | None], kept: Mapping[str, str] | None = None
     ) -> str:
-        """`kept` has, by a unit's index, a text from an earlier output's `written()` to put back as it is."""
+        """`kept` has texts from an earlier output's `written()`, to put back as they are."""
         layout, kept = self._layout(pair), kept or {}
-        work = list(enumerate(zip(self._with_words(pair), drafts, strict=True)))
+        by_key = {passage.key: draft for passage, draft in zip(self._with_words(pair), drafts, strict=True)}
         attributes: list[Edit] = []
         edits = list(layout.edits)
         # Attributes come first, since they are part of the codes of the text around them.
-        for index, (passage, draft) in sorted(work, key=lambda item: not item[1][0].is_attribute):
+        for passage in sorted(layout.passages, key=lambda passage: not passage.is_attribute):
+            key = passage.key
             try:
-                written = kept[index] if index in kept else _written(passage, draft, attributes)
+                written = kept[key] if key in kept else _written(passage, by_key.get(key), attributes)
             except Unfit:
                 written = None
+            original = self.text[passage.start : passage.end]
+            written = original if written is None else written
             if passage.insertion:
                 at, before, after = passage.insertion
-                written = self.text[passage.start : passage.end] if written is None else written
                 edits.append(Edit(at, at, before + written + after))
-            elif written is not None:
+            elif written != original:
                 edit = Edit(passage.start, passage.end, self._finished(passage, written))
                 (attributes if passage.is_attribute else edits).append(edit)
         return edited(self.text, _outermost([*edits, *attributes]))

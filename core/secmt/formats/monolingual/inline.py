@@ -51,7 +51,7 @@ class InlineText:
         return sorted(mine) == sorted(theirs)
 
     def arranged(self, translation: str, may_repeat: bool = False) -> list[Piece]:
-        """The pieces of a translation. With `may_repeat`, as in a plural, a code stands any number of times."""
+        """The pieces of a translation. With `may_repeat`, as in ICU, codes may repeat or be left out."""
         used, expected = Counter(TOKEN.findall(translation)), Counter(TOKEN.findall(self.text))
         if used != expected and not (may_repeat and used.keys() <= expected.keys()):
             raise Unfit(f"{next(iter((expected - used) or (used - expected)))} is lost, added or repeated")
@@ -94,7 +94,8 @@ class InlineText:
         counterparts: dict[str, deque[str]] = {}
         for token, piece in known.items():
             counterparts.setdefault(piece.value, deque()).append(token)
-        parts, codes, opened, number = [], {}, [], 1
+        opened: list[str] = []
+        parts, codes, number = [], {}, 1
         for piece in self._body:
             if piece.role == "text":
                 parts.append(piece.value)

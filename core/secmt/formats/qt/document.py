@@ -13,12 +13,14 @@ from secmt.formats.monolingual.inline import Unfit
 from secmt.formats.monolingual.message import message, message_text
 from secmt.formats.monolingual.passage import Passage
 from secmt.formats.monolingual.xml_root import read_xml
-from secmt.formats.plurals import plural_sources
 from secmt.formats.qt.plurals import qt_forms
 from secmt.formats.qt.write import Editor, escaped
 from secmt.formats.stand_ins import is_stand_in
-from secmt.formats.xml.parse import Element
+from secmt.formats.xml.parse import Element, line_of
 from secmt.units import Draft, Fault, PluralForm, Status, Unit
+
+# Qt shows nothing for a count whose form is empty, but the source if all are.
+_FORM_MISSING = Fault(DOES_NOT_FIT, "another of its plural forms has no translation", breaking=True)
 
 
 class _Message(NamedTuple):
@@ -59,7 +61,7 @@ class QtDocument(Document):
                     target,
                     _status(element, source.inline.text, target),
                     key=element.get("id") or "\x04".join((name, comment, text)),
-                    line=element.sourceline or 0,
+                    line=line_of(element),
                     context=comment or (name if len(classes[text]) > 1 else ""),
                     notes=source.notes,
                     max_length=source.length_limit,
@@ -69,9 +71,16 @@ class QtDocument(Document):
 
     def faults(self, pair: Pair, drafts: Sequence[Draft | None]) -> dict[int, Fault]:
         """Why `render` leaves out drafts that seem usable, by their index."""
-        sources = (source for _, source, forms in self._messages(pair) for _ in forms)
-        written = (_written(source, draft) for source, draft in zip(sources, drafts, strict=True))
-        return {index: each for index, each in enumerate(written) if isinstance(each, Fault)}
+        faults: dict[int, Fault] = {}
+        first = 0
+        for element, source, forms in self._messages(pair):
+            written = [_written(source, draft) for draft in drafts[first : first + len(forms)]]
+            is_complete = all(_merged(element, written))
+            for index, each in enumerate(written, first):
+                if isinstance(each, Fault) or (each and not is_complete):
+                    faults[index] = each if isinstance(each, Fault) else _FORM_MISSING
+            first += len(forms)
+        return faults
 
     def render(self, pair: Pair, drafts: Sequence[Draft | None]) -> bytes:
         root, text, encoding = self._file
@@ -83,9 +92,7 @@ class QtDocument(Document):
             used = [
                 draft for draft, each in zip(offered, written, strict=True) if draft and isinstance(each, str)
             ]
-            old = [*map(escaped, _targets(element)), *[""] * len(forms)]
-            texts = [each if isinstance(each, str) else old[at] for at, each in enumerate(written)]
-            # Qt shows nothing for a count whose form is empty, but the source if all are.
+            texts = _merged(element, written)
             if used and all(texts):
                 is_whole = len(used) == len(forms) or not _is_unfinished(element)
                 edits += editor.fill(element, texts, used, is_whole)
@@ -110,14 +117,14 @@ class QtDocument(Document):
 
 
 def _forms(source: str, language: str) -> list[PluralForm]:
-    """One source, such as "%n file(s)", serves them all, so the singular too is asked for with a number."""
+    """One source, such as "%n file(s)", serves them all, so each is asked for with a number."""
     forms = qt_forms(language)
-    result = [form for _, form in plural_sources(forms, source, source)]
-    for at, form in enumerate(result):
-        if len(forms) > 1 and form.example is None and 1 in forms[form.name] and "%n" in source:
-            unused = (count for count in forms[form.name] if count and str(count) not in source)
-            result[at] = PluralForm(form.name, next(unused, 1), form.is_exact)
-    return result
+    if len(forms) == 1 or not re.search("%L?n", source):
+        return [PluralForm(name) for name in forms]
+    return [
+        PluralForm(name, next((n for n in counts if n and str(n) not in source), counts[0]), len(counts) == 1)
+        for name, counts in forms.items()
+    ]
 
 
 def _written(source: Passage, draft: Draft | None) -> str | Fault | None:
@@ -125,6 +132,12 @@ def _written(source: Passage, draft: Draft | None) -> str | Fault | None:
         return source.written(draft.text) if draft and draft.is_usable else None
     except Unfit as reason:
         return Fault(DOES_NOT_FIT, str(reason), breaking=True)
+
+
+def _merged(element: Element, written: Sequence[str | Fault | None]) -> list[str]:
+    """Each form's new text, or else its old one."""
+    old = [*map(escaped, _targets(element)), *[""] * len(written)]
+    return [each if isinstance(each, str) else old[at] for at, each in enumerate(written)]
 
 
 def _class_name(element: Element) -> str:

@@ -43,7 +43,7 @@ def split_message(unit: Unit, pair: Pair) -> Split | None:
         quoting = "none"
     if quoting == "java" and "'" in source.replace("''", ""):
         return None
-    syntax = tuple(name for name in unit.syntax if name not in _SYNTAXES)
+    syntax = ("icu-branch", *(name for name in unit.syntax if name not in _SYNTAXES))
     splitter = _Splitter(structs.replace(unit, syntax=syntax), pair, quoting)
     try:
         join = splitter.split(parse(source, quoting != "none"), "", ())
