@@ -14,13 +14,11 @@ EN_DE, EN_RU, EN_ZH = Pair("en", "de"), Pair("en", "ru"), Pair("en", "zh")
 _KEPT = r"</?g\d+>|<x\d+/>|\{\{.*?\}\}|\{[^{}]*\}|%(?:\d+\$)?[\d.,]*[a-zA-Z]|\$\w+\$|&\w+;|<[^<>]*>"
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
-# fmt: off
-SYNTAX = [
-    *"\\`*_[]()<>&|~$#!{}:=+-.'\"@?;/", " ", " ", " ", "a", "Wort", "ключ", "鍵", "。", "😀", "1.", "1) ", "- ", "> ",
-    "# ", "&amp;", "&#35;", "<b>", "</p>", "<!--", "]]>", "\\n", "\\u0041", "**", "```", "---", "{{x}}", "{% y %}",
-    "[a](b)", "![", "[^1]", "[ref]", "http://a.b", ":::", "!!! ", "[ ] ", "\xa0",
-]
-# fmt: on
+_PHRASES = (
+    " , , ,a,Wort,ключ,鍵,。,😀,1.,1) ,- ,> ,# ,&amp;,&#35;,<b>,</p>,<!--,]]>,\\n,\\u0041,**,```,---,{{x}},"
+    "{% y %},[a](b),![,[^1],[ref],http://a.b,:::,!!! ,[ ] ,\xa0"
+)
+SYNTAX = [*"\\`*_[]()<>&|~$#!{}:=+-.'\"@?;/", *_PHRASES.split(",")]
 awkward_words = st.lists(st.sampled_from(SYNTAX), max_size=6).map("".join)
 
 

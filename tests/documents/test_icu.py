@@ -25,7 +25,8 @@ def test_each_branch_is_a_whole_sentence():
         f"You have {keys} since {{day}}." for keys in ("no keys", "{count} key", "{count} keys")
     ]
     assert joined(source, lambda text: text.replace("You have", "Du hast")) == (
-        "{n, plural, =0 {Du hast no keys since {day, date, short}.} one {Du hast # key since {day, date, short}.} "
+        "{n, plural, =0 {Du hast no keys since {day, date, short}.} "
+        "one {Du hast # key since {day, date, short}.} "
         "other {Du hast # keys since {day, date, short}.}}"
     )
 

@@ -29,7 +29,8 @@ class Print {
     public static void main(String[] paths) throws Exception {
         for (String path : paths) {
             var entries = new java.util.PropertyResourceBundle(new java.io.FileInputStream(path));
-            for (String key : entries.keySet()) System.out.println(hex(key) + " " + hex(entries.getString(key)));
+            for (String key : entries.keySet())
+                System.out.println(hex(key) + " " + hex(entries.getString(key)));
         }
     }
     static String hex(String text) throws Exception {
