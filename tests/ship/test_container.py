@@ -9,6 +9,9 @@ from pathlib import Path
 
 import docker
 import pytest
+import yaml
+
+from secmt.backends.local.process import prepare_process
 
 ROOT = Path(__file__).resolve().parents[2]
 REPORTER = """#!/bin/sh
@@ -57,6 +60,37 @@ def test_a_missing_folder_goes_to_the_owner_of_the_checkout(work, made_by_the_en
         (work / "artifacts").mkdir()
     assert enter(work)[0] == "4321:8765"
     assert (work / "artifacts").stat().st_uid == 4321
+
+
+def test_a_checkout_on_windows_keeps_the_entrypoints_line_ends(tmp_path):
+    for name in (".gitattributes", "entrypoint.sh"):
+        shutil.copy(ROOT / name, tmp_path)
+    for command in ("init -q", "add .", "checkout-index --all --prefix=windows/"):
+        subprocess.run(["git", "-c", "core.autocrlf=true", *command.split()], cwd=tmp_path, check=True)
+    assert b"\r" not in (tmp_path / "windows" / "entrypoint.sh").read_bytes()
+
+
+def test_compose_serves_on_the_hosts_loopback_only_and_provides_for_several_gpus():
+    services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
+    for name, service in services.items():
+        assert service["shm_size"] == "8gb"
+        assert service["extra_hosts"] == ["host.docker.internal:host-gateway"]
+        assert {"PYTORCH_ALLOC_CONF", "SECMT_SERVE_KEY"} <= service["environment"].keys()
+        assert ("deploy" in service) != name.endswith("cpu")
+        assert [port.partition(":")[0] for port in service.get("ports", [])] == ["127.0.0.1"] * (
+            "serve" in name
+        )
+
+
+@pytest.mark.parametrize(
+    ("release", "setting"),
+    [("6.8.0-generic", "expandable_segments:True"), ("6.6.87-microsoft-standard-WSL2", None)],
+)
+def test_expandable_segments_are_left_off_on_wsl(release, setting, monkeypatch):
+    monkeypatch.setattr("platform.release", lambda: release)
+    monkeypatch.setattr(os, "environ", {})
+    prepare_process()
+    assert os.environ.get("PYTORCH_ALLOC_CONF") == setting
 
 
 @pytest.fixture

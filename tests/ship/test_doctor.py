@@ -52,9 +52,10 @@ def models(hub):  # noqa: F811
 def computer(tmp_path, monkeypatch):
     """Sets what nvidia-smi and the self-test say; by default, that a 24 GiB card works."""
 
-    def describe(driver="580.65.06", then="", **facts):
+    def describe(driver="580.65.06", capability=8.6, then="", **facts):
         card = "0, GPU-1, RTX 3090, 24576"
-        answer = f'case "$1" in *driver*) echo {driver};; *) echo {card};; esac' if driver else "exit 9"
+        cases = f"*driver*) echo {driver};; *compute_cap*) echo {capability};; *) echo {card};;"
+        answer = f'case "$1" in {cases} esac' if driver else "exit 9"
         (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\n{answer}\n")
         (tmp_path / "nvidia-smi").chmod(0o755)
         script = f"print({json.dumps(HEALTHY | facts)!r}, flush=True); {then}"
@@ -81,6 +82,15 @@ def test_a_healthy_machine():
     assert "is writable" in found["Artifacts"]
 
 
+def test_a_v100_in_the_container_needs_one_argument_and_no_new_driver(computer, monkeypatch):
+    monkeypatch.setenv("SECMT_CONTAINER", "1")
+    computer(driver="535.183.01", capability=7.0)
+    found = findings()
+    assert "SECMT_CUDA=12" in found["CUDA"] and found["Driver"].startswith("ok")
+    computer(driver="535.183.01", capability=7.0, cuda="12.6")
+    assert "CUDA" not in findings()
+
+
 def test_the_command_runs_a_real_4_bit_layer_and_imports_no_torch(computer, models):
     computer(driver=None)
     script = (
@@ -100,6 +110,9 @@ def test_the_command_runs_a_real_4_bit_layer_and_imports_no_torch(computer, mode
         ({"free_bytes": None, "complaint": "Error 804"}, "GPU", "problem: torch cannot use", "Error 804"),
         ({"free_bytes": 2**30}, "GPU", "warning", "Stop the programs"),
         ({"driver": "550.54.14"}, "Driver", "problem: 550.54.14 is too old", "driver 580 or later"),
+        ({"driver": "550.54.14"}, "Driver", "problem", "CUDA 12.6 build"),
+        ({"capability": 7.0}, "CUDA", "problem: CUDA 13.0 has dropped", "CUDA 12.6 build"),
+        ({"capability": 12.0, "cuda": "12.6"}, "CUDA", "problem", "CUDA 13 build"),
         ({"error": 1.0}, "4 bits", "problem", "more than rounding"),
         ({"error": float("nan")}, "4 bits", "problem", "more than rounding"),
         ({"error": None, "then": "import nothing"}, "4 bits", "problem", "No module named 'nothing'"),

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import msgspec
 
 from secmt.common.machine import Machine
+from secmt.services.doctor import cuda
 from secmt.services.doctor.finding import Finding, gibibytes
 from secmt.settings import child_environment
 
@@ -16,8 +17,6 @@ SELF_TEST = [sys.executable, "-P", "-m", "secmt.backends.local.selftest"]
 SECONDS_FOR_SELF_TEST = 300
 LARGEST_ROUNDING_ERROR = 0.2
 """NF4 is off by about a tenth; a broken kernel gives zeros, noise or NaN."""
-OLDEST_DRIVER = {"12": 525, "13": 580}
-"""By CUDA's major version."""
 GPU_BYTES_FOR_7B = 10 * 2**30
 MEMORY_BYTES_FOR_7B = 12 * 2**30
 
@@ -39,13 +38,9 @@ class SelfTest(msgspec.Struct):
 
 
 def findings(host: Machine, in_container: bool) -> Iterator[Finding]:
-    test, driver = _self_test(), _driver_version()
+    test = _self_test()
     yield _gpu(host, test, in_container)
-    if driver:
-        yield _driver(driver, test.cuda)
-    elif host.gpus:
-        fix = "Reinstall the driver, then reboot."
-        yield Finding("Driver", "problem", "nvidia-smi gives no version.", fix)
+    yield from cuda.findings(host, test.cuda, in_container)
     yield _four_bits(test)
     if host.memory_bytes < MEMORY_BYTES_FOR_7B:
         fix = "Use a smaller model, or give the machine (or Docker Desktop) 16 GB."
@@ -69,16 +64,8 @@ def _gpu(host: Machine, test: SelfTest, in_container: bool) -> Finding:
     if test.torch and not test.cuda:
         fix = "Install a CUDA build: https://pytorch.org/get-started/locally/"
         return Finding("GPU", "problem", f"torch {test.torch} has no CUDA, so it cannot use {cards}.", fix)
-    fix = "Check that CUDA_VISIBLE_DEVICES does not hide it, and the findings on the driver and 4 bits."
+    fix = "Check that CUDA_VISIBLE_DEVICES does not hide it, and the findings that follow."
     return Finding("GPU", "problem", f"torch cannot use {cards}. {test.complaint}".strip(), fix)
-
-
-def _driver(version: str, cuda: str | None) -> Finding:
-    oldest = OLDEST_DRIVER.get((cuda or "").partition(".")[0], 0)
-    if int(version.partition(".")[0]) >= oldest:
-        return Finding("Driver", "ok", version)
-    fix = f"Install NVIDIA driver {oldest} or later."
-    return Finding("Driver", "problem", f"{version} is too old for torch's CUDA {cuda}.", fix)
 
 
 def _four_bits(test: SelfTest) -> Finding:
@@ -110,12 +97,3 @@ def _self_test() -> SelfTest:
         if line.startswith('{"'):
             facts |= json.loads(line)
     return msgspec.convert(facts, SelfTest)
-
-
-def _driver_version() -> str | None:
-    command = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
-    try:
-        answer = subprocess.run(command, capture_output=True, text=True, timeout=20, check=True).stdout
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return answer.split()[0] if answer[:1].isdigit() else None
