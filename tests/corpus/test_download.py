@@ -21,6 +21,11 @@ def server(upstream, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.requested.append(self.path)
+            if server.limits and self.path.endswith(FAULTY):
+                self.send_response(429)
+                self.send_header("Retry-After", server.limits.pop(0))
+                self.end_headers()
+                return
             content = (upstream / self.path.lstrip("/")).read_bytes()
             fault = server.fault if self.path.endswith(FAULTY) else None
             self.send_response(404 if fault == "missing" else 200)
@@ -38,7 +43,7 @@ def server(upstream, monkeypatch):
 
     monkeypatch.setattr(ThreadingHTTPServer, "request_queue_size", 32)
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.fault, server.requested = None, []
+    server.fault, server.requested, server.limits = None, [], []
     server.halfway, server.ended = threading.Event(), threading.Event()
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     monkeypatch.setenv("SECMT_UPSTREAM", f"http://127.0.0.1:{server.server_port}/")
@@ -74,6 +79,21 @@ def test_a_failed_download_names_the_file_the_cause_and_the_way_out(
     assert all(part in message for part in (FAULTY, cause, "`--corpus sample` needs no network")), message
     server.fault = None
     assert main(["corpus", "build", "security"]) == 0
+
+
+def test_a_429_is_waited_out_for_as_long_as_it_asks(server, monkeypatch, capsys):
+    waits = []
+    monkeypatch.setattr(download.time, "sleep", waits.append)
+    server.limits = ["45", "soon", "Thu, 01 Jan 1970 00:00:00 GMT"]
+    assert main(["corpus", "build", "security"]) == 0
+    assert waits == [45, 4, 8]
+    assert "Waiting 45 s" in capsys.readouterr().err
+
+
+def test_a_429_that_asks_for_an_hour_says_so_at_once(server, capsys):
+    server.limits = ["3600"]
+    assert main(["corpus", "build", "security"]) == 1
+    assert "Try again in 60 min" in capsys.readouterr().err
 
 
 def test_a_dead_server_is_named(monkeypatch, capsys):
