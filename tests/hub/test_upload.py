@@ -3,7 +3,7 @@
 import pytest
 
 from secmt.config.requests import Publish
-from secmt.events import Published
+from secmt.events import Progress, Published
 from secmt.services.publish import publish
 from secmt.worker.client import Worker
 from tests.hub.standin import NARROW_TOKEN, READ_TOKEN, WRITE_TOKEN, Repo
@@ -72,6 +72,20 @@ def test_a_dry_run_needs_no_token_and_lists_what_would_be_sent(hub, secmt, monke
     assert planned.files == {name: len(content) for name, content in hub.datasets[REPO].files.items()}
 
 
+def test_progress_follows_the_bytes_and_ends_only_with_the_commit(hub):
+    steps = []
+
+    def note(event):
+        if isinstance(event, Progress) and REPO in event.task:
+            steps.append((event.done, event.total, REPO in hub.datasets and bool(hub.datasets[REPO].files)))
+
+    total = sum(publish(Publish(kind="dataset", name="sample", repo=REPO), note).files.values())
+    assert (steps[0], steps[-1]) == ((0, total, False), (total, total, True))
+    assert steps == sorted(steps)
+    assert any(0 < done < total for done, _, _ in steps)
+    assert all(done < total for done, _, _ in steps[:-1])
+
+
 def test_the_worker_publishes(hub):
     with Worker() as worker:
         *_, outcome = worker.send(Publish(kind="dataset", name="sample", repo=REPO))
@@ -86,7 +100,7 @@ def test_the_worker_publishes(hub):
         ("hf_revoked", 1, "does not accept the token"),
         ("hf_pasted with\tnoise…", 2, "characters that no token has"),
         (READ_TOKEN, 1, "read-only"),
-        (NARROW_TOKEN, 1, "may write there"),
+        (NARROW_TOKEN, 1, "the token's permissions"),
     ],
 )
 def test_a_token_that_cannot_write_is_named_and_not_shown(hub, secmt, monkeypatch, token, expected, message):

@@ -6,7 +6,8 @@ from huggingface_hub import snapshot_download
 
 from secmt.corpus.jsonl import read_corpus
 from secmt.errors import SecmtError
-from secmt.events import JobFailed, Progress
+from secmt.events import JobFailed, Progress, ignore
+from secmt.models.hub import download
 from secmt.models.locate import locate
 from tests import tiny
 from tests.hub.standin import Handler, Refusal, Repo
@@ -34,6 +35,26 @@ def test_a_licence_not_accepted(hub, tiny_model, monkeypatch):
     monkeypatch.setattr(Handler, "check_gate", refuse)
     with pytest.raises(SecmtError, match=r"has not been accepted.*huggingface.co/maker/tiny"):
         locate(offer(hub, tiny_model, gated=True))
+
+
+@pytest.mark.parametrize("step", ["locate", "download"])
+@pytest.mark.parametrize(
+    ("status", "said"),
+    [
+        (403, "Please enable access to public gated repositories"),
+        (401, "Invalid credentials in Authorization header"),
+    ],
+)
+def test_a_token_that_the_hub_turns_down_is_no_network_trouble(
+    hub, tiny_model, monkeypatch, status, said, step
+):
+    def refuse(handler, repo):
+        raise Refusal(status, said)
+
+    name = offer(hub, tiny_model, gated=True)
+    monkeypatch.setattr(Handler, "check_gate", refuse)
+    with pytest.raises(SecmtError, match=rf"answered {status} for maker/tiny: {said}.*token"):
+        locate(name) if step == "locate" else download(name, None, ["config.json"], ignore)
 
 
 @pytest.mark.parametrize("name", ["maker/tyni", "./no/such/folder"])

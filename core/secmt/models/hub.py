@@ -77,7 +77,12 @@ def talking_to_hub(repo: str) -> Iterator[None]:
         raise _not_found(repo, error) from error
     except errors.HfHubHTTPError as error:
         raise _refusal(repo, error) from error
-    except (httpx.HTTPError, errors.LocalEntryNotFoundError, ConnectionError, json.JSONDecodeError) as error:
+    except errors.LocalEntryNotFoundError as error:  # A download wraps even a refusal in this.
+        cause = error.__cause__ or error
+        raise (
+            _refusal(repo, cause) if isinstance(cause, errors.HfHubHTTPError) else _silence(cause)
+        ) from error
+    except (httpx.HTTPError, ConnectionError, json.JSONDecodeError) as error:
         raise _silence(error) from error
     except RuntimeError as error:  # This is how huggingface_hub reports the failure of a large file.
         raise _silence(error.__cause__ or error) from error
@@ -104,7 +109,7 @@ def _refusal(repo: str, error: errors.HfHubHTTPError) -> SecmtError:
     said = (error.server_message or error.response.reason_phrase).rstrip(".")
     hints = {
         401: f"It does not accept the token: set HF_TOKEN to a new one from {TOKENS_PAGE}.",
-        403: f"Check the owner's name, and that the token may read or may write there: {TOKENS_PAGE}",
+        403: f"Check the owner's name and the token's permissions: {TOKENS_PAGE}",
     }
     later = "Run the same command again later." if status == 429 or status >= 500 else ""
     return HubUnavailableError(f"The Hub answered {status} for {repo}: {said}.", hints.get(status, later))

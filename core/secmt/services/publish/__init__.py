@@ -15,4 +15,4 @@ def publish(request: Publish, emit: Emit = ignore) -> Published:
     if api is None:
         return Published(request.repo, not request.public, sizes, None)
     emit(Log(f"Sending {len(files)} files, {sum(sizes.values()) / 1e6:,.1f} MB, to {request.repo}"))
-    return Published(request.repo, not request.public, sizes, upload.send(api, request, files))
+    return Published(request.repo, not request.public, sizes, upload.send(api, request, files, emit))

@@ -3,15 +3,17 @@
 import hashlib
 from collections.abc import Set
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from huggingface_hub.utils import disable_progress_bars, validate_repo_id
 
 from secmt.common.files import digest
 from secmt.config.requests import Publish
 from secmt.errors import InputError, SecmtError
+from secmt.events import Emit
 from secmt.models.hub import TOKENS_PAGE, account, talking_to_hub
 from secmt.services.publish.licences import LLAMA_2_FILES, PUBLISHERS_FOLDER
+from secmt.services.publish.progress import UploadProgress
 
 
 def check_repo_name(repo: str) -> None:
@@ -33,12 +35,13 @@ def sign_in(token: str | None) -> HfApi:
     return HfApi(token=token)
 
 
-def send(api: HfApi, request: Publish, files: dict[str, bytes]) -> str:
+def send(api: HfApi, request: Publish, files: dict[str, bytes], emit: Emit) -> str:
     """Returns the repository's address. Files that it holds already are not sent again."""
     repo, kind = request.repo, "model" if request.kind == "adapter" else "dataset"
     url = f"{api.endpoint}/{'datasets/' if kind == 'dataset' else ''}{repo}"
     contents = digest({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
     title = f"Publish {request.kind} {contents[:12]} with secmt"
+    progress = UploadProgress(f"Sending to {repo}", sum(map(len, files.values())), emit)
     with talking_to_hub(repo), disable_progress_bars():
         try:
             info = api.model_info(repo) if kind == "model" else api.dataset_info(repo)
@@ -59,11 +62,12 @@ def send(api: HfApi, request: Publish, files: dict[str, bytes]) -> str:
                     f"{repo} is private, and making it public would also show its earlier commits.",
                     f"Choose another name, or make it public yourself at {url}/settings.",
                 )
-        additions = [CommitOperationAdd(name, content) for name, content in files.items()]
+        additions = progress.additions(files)
         deletions = [CommitOperationDelete(name) for name in sorted(_licences(present) - files.keys())]
         api.create_commit(repo, [*additions, *deletions], commit_message=title, repo_type=kind)
         if opening:
             api.update_repo_settings(repo, private=False, repo_type=kind)
+    progress.finish()
     return url
 
 
