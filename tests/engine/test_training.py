@@ -15,6 +15,7 @@ from secmt.backends.local.train import trainer as learner_module
 from secmt.backends.local.train.checkpoint import Checkpoint
 from secmt.backends.local.train.loss import Objective
 from secmt.backends.local.train.trainer import Trainer
+from secmt.common.rank import ALONE
 from secmt.config.protocol import load_protocol
 from secmt.errors import SecmtError
 from secmt.prompts.training_set import TrainingSet
@@ -91,7 +92,7 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
         loaded = replace(loaded, graphed=True)
     monkeypatch.setattr(Objective, "_loss", cramped)
     monkeypatch.setattr(learner_module, "MAX_GRADIENT_NORM", 1e9)
-    trainer = Trainer(loaded, protocol.training, longest=128)
+    trainer = Trainer(loaded, protocol.training, longest=128, rank=ALONE)
     for _ in range(3):  # On a GPU: a warm-up, a capture and a replay.
         assert trainer.step(examples, 0.0, seed=0) == pytest.approx(expected.item(), rel=kit.TOLERANCE / 10)
         assert (
@@ -105,7 +106,7 @@ def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monk
 def test_examples_share_their_beginning_unless_each_is_due_its_own_dropout(tiny_model, name, shares):
     loaded, protocol, read = kit.backend(tiny_model)._model(), protocol_with(name), []
     new_adapter(loaded.model, protocol.training.lora, seed=0)
-    trainer = Trainer(loaded, protocol.training, longest=128)
+    trainer = Trainer(loaded, protocol.training, longest=128, rank=ALONE)
     loaded.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
     examples = loaded.encoder.examples(kit.training_examples(8), protocol.prompt, False)
     trainer.step(examples, 0.0, seed=0)
@@ -116,7 +117,10 @@ def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, m
     loaded, protocol = kit.backend(tiny_model)._model(), protocol_with()
     new_adapter(loaded.model, protocol.training.lora, seed=0)
     examples = loaded.encoder.examples(kit.training_examples(20), protocol.prompt, False)
-    expected, real = Trainer(loaded, protocol.training, longest=128).evaluate(examples), Objective._loss
+    expected, real = (
+        Trainer(loaded, protocol.training, longest=128, rank=ALONE).evaluate(examples),
+        Objective._loss,
+    )
 
     def cramped(objective, columns, *places):
         if columns[0].numel() > 200:
@@ -124,7 +128,7 @@ def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, m
         return real(objective, columns, *places)
 
     monkeypatch.setattr(Objective, "_loss", cramped)
-    loss = Trainer(loaded, protocol.training, longest=128).evaluate(examples)
+    loss = Trainer(loaded, protocol.training, longest=128, rank=ALONE).evaluate(examples)
     assert loss == pytest.approx(expected, rel=kit.TOLERANCE / 10)
 
 

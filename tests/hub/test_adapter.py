@@ -1,6 +1,5 @@
 """Adapters of a tiny model, really trained, then published to the stand-in Hub and used from there."""
 
-import ast
 import json
 import re
 import shlex
@@ -8,18 +7,14 @@ import shutil
 
 import pytest
 from huggingface_hub import ModelCard
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from secmt.common.languages import Pair
 from secmt.config.plan import Plan, SystemId
 from secmt.config.presets import presets
-from secmt.config.protocol import load_protocol
 from secmt.config.requests import Publish
 from secmt.corpus.jsonl import read_corpus
 from secmt.corpus.memory import Memory
 from secmt.events import ignore
-from secmt.prompts.answer import read_answer
 from secmt.records.adapters import WEIGHTS
 from secmt.records.runs import Run
 from secmt.scoring.results import read_results
@@ -163,36 +158,11 @@ def test_the_cards_command_gives_its_scores_with_no_training(run, publish, secmt
     assert "made elsewhere" in secmt("publish", "adapter", "check", "--repo", REPO)[2]
 
 
-def test_the_snippet_cleans_output_that_opens_with_the_translation_as_secmt_does(run, publish):
-    module = ast.parse(code_block(publish(*QLORA).text, "python"))
-    clean = next(node for node in module.body if getattr(node, "name", "") == "clean")
-    exec(ast.unparse(clean), snippet := {"re": re})
-    pieces = [
-        "Да",
-        "\n",
-        " ",
-        ":",
-        '"',
-        "«Нет»",
-        "###",
-        "### Russian:",
-        "Translation:",
-        "<think>",
-        "</think>",
-    ]
-
-    @settings(max_examples=500)
-    @given(
-        st.sampled_from(["Да", " «Нет» ", '"Да" и "нет"']),
-        st.lists(st.sampled_from(pieces)).map("".join),
-        st.sampled_from(["Yes.", "Do this:", '"No"']),
-    )
-    def check(translation, rest, source):
-        raw = f"{translation}\n{rest}"
-        assert snippet["clean"](raw, source) == read_answer(raw, source, decoding).translation
-
-    decoding = load_protocol("corrected").decoding
-    check()
+@pytest.mark.parametrize(("chat_template", "kept"), [("{{ messages }}", "Да\n\nНет"), (None, "Да")])
+def test_the_snippet_cuts_a_run_on_only_where_there_is_no_chat_template(run, publish, chat_template, kept):
+    exec(code_block(publish(*QLORA).text, "python"), snippet := {})
+    snippet["tokenizer"].chat_template = chat_template
+    assert snippet["clean"](" Да\n\nНет\n") == kept
 
 
 def test_nothing_local_or_private_is_sent(hub, publish, tiny_model, small_corpus, tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ from secmt.backends.base import Backend
 from secmt.common.rank import ALONE, Rank
 from secmt.config.plan import Plan
 from secmt.events import Emit
-from secmt.models.locate import locate
+from secmt.models.locate import fetch_settings, locate
 from secmt.records.adapters import Adapter
 from secmt.settings import Settings
 
@@ -32,4 +32,10 @@ def open_backend(
     backend = LocalBackend(located, plan, settings, rank, emit)
     if adapter:
         adapter.check_base(backend.record)
+    if located.folder is None:
+        from secmt.backends.local.preflight import check_chat_template, check_model
+
+        folder = fetch_settings(located, emit)
+        check_model(folder, backend.record, plan)
+        check_chat_template(folder, backend.record, plan)
     return backend

@@ -18,6 +18,8 @@ class Preset(Table, frozen=True):
     gated: bool = False
     template: str | None = None
     """The file in `templates/` with the wording that the model's makers ask for."""
+    chat_template: str | None = None
+    """In place of the model's own, where that takes no free text."""
 
 
 @cache

@@ -1,26 +1,27 @@
 """Finding a model by preset, Hub id or folder, and checking it before anything large is downloaded."""
 
-import hashlib
-import json
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
-import xxhash
 from msgspec import Struct
 
-from secmt.common.files import digest
 from secmt.common.machine import machine
 from secmt.config.presets import preset_name, presets, repo_name
 from secmt.errors import SecmtError
 from secmt.events import Emit, ignore
+from secmt.models.folder import (
+    SETTINGS,
+    WEIGHTS,
+    cached_folder,
+    folder_digest,
+    has_experts,
+    is_complete,
+    is_translategemma,
+    read_config,
+)
 from secmt.models.hub import HubUnavailableError, download, talking_to_hub
 from secmt.records.runs import ModelRecord
-
-_SETTINGS = ("*.json", "*.jinja", "*.model", "*.tiktoken", "merges.txt", "vocab.txt", "*.py")
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 
 class Located(Struct, frozen=True):
@@ -32,7 +33,7 @@ class Located(Struct, frozen=True):
     parameters: float | None = None
     licence: str = ""
     gated: bool = False
-    weights: str = _WEIGHTS[0]
+    weights: str = WEIGHTS[0]
 
 
 class ModelFacts(Struct, frozen=True):
@@ -46,7 +47,7 @@ class ModelFacts(Struct, frozen=True):
 def locate(name: str, revision: str | None = None) -> Located:
     if name not in presets() and Path(name).expanduser().is_dir():
         folder = Path(name).expanduser().resolve()
-        if not _is_complete(folder):
+        if not is_complete(folder):
             hint = "A model's folder holds what `save_pretrained` writes. For an adapter, use --adapter."
             raise SecmtError(f"{name} lacks config.json, the weights or the tokenizer.", hint)
         return Located(str(folder), folder=folder)
@@ -54,20 +55,24 @@ def locate(name: str, revision: str | None = None) -> Located:
     try:
         return _ask_hub(repo, revision)
     except HubUnavailableError:
-        if cached := _cached(repo, revision):
+        if cached := cached_folder(repo, revision):
             return Located(repo, cached.name, cached)
         raise
 
 
 def describe_model(name: str) -> ModelFacts:
     located = locate(name)
-    fits, note = fit(located.parameters, bool(machine().gpus))
+    folder = located.folder or download(located.source, located.revision, ["config.json"], ignore)
+    fits, note = fit(located.parameters, bool(machine().gpus), not has_experts(read_config(folder)))
     return ModelFacts(located.parameters, located.gated, located.folder is not None, fits, note)
 
 
 def model_record(located: Located, quantization: Any, dtype: str) -> ModelRecord:
-    preset = preset_name(located.source)
-    is_folder, config = not located.revision, _config(located)
+    folder = fetch_settings(located, ignore)
+    is_folder, config = not located.revision, read_config(folder)
+    preset = "translategemma" if is_translategemma(folder) else preset_name(located.source)
+    if has_experts(config):  # They are nearly all of its weights, and only linear layers can be quantised.
+        quantization = "none"
     if stored := config.get("quantization_config"):
         if not (stored.get("load_in_4bit") and stored.get("bnb_4bit_quant_type") == "nf4"):
             message = f"{located.source} is already quantised ({stored.get('quant_method')}), and not in NF4."
@@ -76,7 +81,7 @@ def model_record(located: Located, quantization: Any, dtype: str) -> ModelRecord
     return ModelRecord(
         source=located.source,
         kind="folder" if is_folder else "hub",
-        revision=_folder_digest(Path(located.source)) if is_folder else located.revision,
+        revision=folder_digest(Path(located.source)) if is_folder else located.revision,
         preset=preset,
         model_type=config.get("model_type", ""),
         licence=located.licence or (presets()[preset].licence if preset else ""),
@@ -87,31 +92,23 @@ def model_record(located: Located, quantization: Any, dtype: str) -> ModelRecord
 
 def fetch_settings(located: Located, emit: Emit) -> Path:
     """The folder, with at least the configuration and the tokenizer in it."""
-    return located.folder or download(located.source, located.revision, _SETTINGS, emit)
+    return located.folder or download(located.source, located.revision, SETTINGS, emit)
 
 
 def fetch_weights(located: Located, emit: Emit) -> Path:
     return located.folder or download(located.source, located.revision, [located.weights], emit)
 
 
-def _config(located: Located) -> dict[str, Any]:
-    path = fetch_settings(located, ignore) / "config.json"
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except ValueError as error:
-        raise SecmtError(f"{path} is damaged: {error}.", "Fetch or save the model again.") from error
-
-
 def _ask_hub(repo: str, revision: str | None) -> Located:
     with talking_to_hub(repo):
         info = hub.model_info(repo, revision=revision)
         files = [Path(file.rfilename) for file in info.siblings or () if "/" not in file.rfilename]
-        weights = next((pattern for pattern in _WEIGHTS if any(file.match(pattern) for file in files)), None)
+        weights = next((pattern for pattern in WEIGHTS if any(file.match(pattern) for file in files)), None)
         if weights is None or Path("config.json") not in files:
             hint = "Choose a transformers model. For an adapter, use --adapter; for GGUF, --endpoint."
             raise SecmtError(f"{repo} holds no config.json with weights.", hint)
-        folder = _cached(repo, info.sha)
-        settings = [file for file in files if any(file.match(pattern) for pattern in _SETTINGS)]
+        folder = cached_folder(repo, info.sha)
+        settings = [file for file in files if any(file.match(pattern) for pattern in SETTINGS)]
         if folder and not all((folder / file).exists() for file in settings):
             folder = None  # Another program fetched the weights, but not the tokenizer.
         if info.gated and not folder:  # A gated model shows its description to anyone, but not its files.
@@ -121,44 +118,17 @@ def _ask_hub(repo: str, revision: str | None) -> Located:
     return Located(repo, info.sha or "main", folder, parameters, licence, bool(info.gated), weights)
 
 
-def _cached(repo: str, revision: str | None) -> Path | None:
-    config = hub.try_to_load_from_cache(repo, "config.json", revision=revision)
-    folders = [Path(config).parent] if isinstance(config, str) else []
-    if revision is None:  # A download by commit leaves no record of the branch.
-        snapshots = Path(hub.constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots")
-        folders += sorted(snapshots.glob("*"), key=lambda folder: -folder.stat().st_mtime)
-    return next(filter(_is_complete, folders), None)
-
-
-def _is_complete(folder: Path) -> bool:
-    def has_weights(name: str) -> bool:
-        with suppress(OSError, ValueError):
-            shards = json.loads((folder / f"{name}.index.json").read_bytes())["weight_map"].values()
-            return all((folder / shard).exists() for shard in set(shards))
-        return (folder / name).exists()
-
-    has_tokenizer = any(folder.glob("tokenizer*")) or any(folder.glob("vocab.*"))
-    has_model = any(has_weights(name.replace("*", "")) for name in _WEIGHTS)
-    return (folder / "config.json").exists() and has_tokenizer and has_model
-
-
-def _folder_digest(folder: Path) -> str:
-    """By content, so that a moved folder is the same model and an edited one is not."""
-
-    def fingerprint(path: Path) -> tuple[str, str]:
-        with path.open("rb") as file:
-            return path.name, hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
-
-    paths = {path for pattern in (*_SETTINGS, *_WEIGHTS) for path in folder.glob(pattern)}
-    with ThreadPoolExecutor() as pool:
-        return digest(list(pool.map(fingerprint, sorted(paths))))
-
-
-def fit(parameters: float | None, on_gpu: bool) -> tuple[bool | None, str]:
-    """Under the default quantisation: about 0.6 bytes a parameter in NF4, 4 on a CPU, and room to work."""
+def fit(parameters: float | None, on_gpu: bool, quantisable: bool = True) -> tuple[bool | None, str]:
     if parameters is None:
         return None, "size unknown"
-    needed = parameters * (0.6 if on_gpu else 4) + 2 * 2**30
+    needed = memory_needed(parameters, on_gpu, quantisable)
     available = machine().gpus[0].memory_bytes if on_gpu else machine().memory_bytes
     place = "GPU memory" if on_gpu else "RAM"
     return needed <= available, f"needs about {needed / 2**30:.0f} of {available / 2**30:.0f} GiB of {place}"
+
+
+def memory_needed(parameters: float, on_gpu: bool, quantisable: bool = True) -> float:
+    """Roughly, in the default precision, with room to work."""
+    gpu_bytes = 0.6 if quantisable else 2
+    cpu_bytes = 2 if machine().cpu_has_bf16 else 4
+    return parameters * (gpu_bytes if on_gpu else cpu_bytes) + 2 * 2**30

@@ -8,6 +8,7 @@ from huggingface_hub import CardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from secmt.common.languages import language_name
+from secmt.config.presets import presets
 
 
 def render_card(template: str, metadata: CardData, languages: Sequence[str], **fields: object) -> bytes:
@@ -26,12 +27,17 @@ def fill(template: str, **fields: object) -> str:
         keep_trailing_newline=True,
     )
     templates.filters |= {"text": _as_text, "fenced": _fenced, "python": repr, "language": language_name}
-    return templates.get_template(template).render(fields)
+    templates.filters["tags_by_name"] = _tags_by_name
+    return templates.get_template(template).render(fields, presets=presets())
 
 
 def without_folder(name: str) -> str:
     """The last part of a local path of any system; any other text as it is."""
     return PureWindowsPath(name).name if re.match(r"(~|\.{0,2}|[A-Za-z]:|file:)[/\\]", name) else name
+
+
+def _tags_by_name(pairs: Sequence[str]) -> dict[str, str]:
+    return {language_name(code): code.replace("_", "-") for pair in pairs for code in pair.split("-")}
 
 
 def _as_text(value: object) -> str:

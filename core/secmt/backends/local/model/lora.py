@@ -14,21 +14,16 @@ from secmt.backends.local.model.layers import fuse_lora
 from secmt.config.protocol import Lora
 from secmt.errors import SecmtError
 
+_LINEAR = nn.Linear | Conv1D
+
 
 def new_adapter(model: Any, settings: Lora, seed: int) -> Any:
-    """On every linear layer: in Llama and Mistral, the q, k, v, o, gate, up and down projections."""
-    head = model.get_output_embeddings()
-    targets = {
-        name.rpartition(".")[2]
-        for name, module in model.named_modules()
-        if isinstance(module, nn.Linear | Conv1D) and (settings.adapt_lm_head or module is not head)
-    }
     config = peft.LoraConfig(
         task_type="CAUSAL_LM",
         r=settings.rank,
         lora_alpha=settings.alpha,
         lora_dropout=settings.dropout,
-        target_modules=sorted(targets),
+        target_modules=_targets(model, settings.adapt_lm_head),
     )
     torch.manual_seed(seed)
     # peft warns that merging would also change embeddings tied to the head; nothing is merged here.
@@ -36,6 +31,17 @@ def new_adapter(model: Any, settings: Lora, seed: int) -> Any:
         adapted = peft.get_peft_model(model, config)
     fuse_lora(model)
     return adapted
+
+
+def _targets(model: Any, with_head: bool) -> list[str]:
+    """The language model's linear layers: in Llama, the q, k, v, o, gate, up and down projections."""
+    head, modules = model.get_output_embeddings(), dict(model.named_modules())
+    wanted = set(model.get_decoder().modules()) - {head} | ({head} if with_head else set())
+    paths = {path for path, module in modules.items() if module in wanted and isinstance(module, _LINEAR)}
+    names = {path.rpartition(".")[2] for path in paths}
+    # peft finds a bare name anywhere, such as in a tower for images or sound.
+    reached = {path for path in modules if path.rpartition(".")[2] in names}
+    return sorted(names if reached == paths else paths)
 
 
 def load_adapter(model: Any, folder: Path) -> Any:

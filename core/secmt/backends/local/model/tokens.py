@@ -8,11 +8,15 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jinja2 import TemplateError
 from tokenizers import AddedToken, normalizers
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 from secmt.backends.base import ASSUMED_GROWTH
+from secmt.config.presets import presets
 from secmt.config.protocol import Prompting
+from secmt.errors import SecmtError
+from secmt.models.folder import is_translategemma, read_config
 from secmt.prompts.prompter import Query
 from secmt.prompts.render import Prompt
 from secmt.prompts.training_set import TrainingExample
@@ -31,7 +35,40 @@ class Example(NamedTuple):
 
 
 def load_tokenizer(folder: Path, trust_remote_code: bool) -> Any:
-    return AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
+    """From the makers' own file. transformers' classes keep its vocabulary but not its rules for spaces."""
+    source = defining_file(folder)
+    if source == "class":
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
+    else:  # Some copies of a Tekken tokenizer split words by another pattern than the original.
+        tokenizer = PreTrainedTokenizerFast.from_pretrained(folder, fix_mistral_regex=source == "tekken.json")
+    if is_translategemma(folder):
+        tokenizer.chat_template = presets()["translategemma"].chat_template
+    return tokenizer
+
+
+def defining_file(folder: Path) -> str:
+    """`class` if the tokenizer is code of the makers', or has to be converted."""
+    if "auto_map" in read_config(folder, "tokenizer_config.json"):
+        return "class"
+    return next((name for name in ("tekken.json", "tokenizer.json") if (folder / name).exists()), "class")
+
+
+def was_mistokenised(
+    folder: Path,
+    trust_remote_code: bool,
+    prompts: Sequence[Prompt],
+    prompting: Prompting,
+    targets: Sequence[str],
+) -> list[bool]:
+    """For each prompt, whether the first release's ids, which were `AutoTokenizer`'s, differ from today's."""
+    if defining_file(folder) == "class":
+        return [False] * len(prompts)
+    first = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, fix_mistral_regex=False)
+    then, now = (
+        Encoder(tokenizer, [0])._encode(prompts, list(targets), prompting)
+        for tokenizer in (first, load_tokenizer(folder, trust_remote_code))
+    )
+    return [old != new for old, new in zip(then, now, strict=True)]
 
 
 class Encoder:
@@ -77,6 +114,9 @@ class Encoder:
         sources = self._plain([query.source for query in queries])
         return [len(source) * growth(query.gauge) for source, query in zip(sources, queries, strict=True)]
 
+    def defining_file(self) -> str:
+        return defining_file(Path(self._tokenizer.name_or_path))
+
     def count(self, text: str) -> int:
         return len(self._plain([text])[0])
 
@@ -90,13 +130,17 @@ class Encoder:
             texts = [prompt.text + (answer or "") for prompt, answer in exchanges]
             return [self._bos + tokens for tokens in self._plain(texts)]
         template = self._tokenizer.get_chat_template()
-        texts = self._tokenizer.apply_chat_template(
-            [self._chat(prompt, answer) for prompt, answer in exchanges],
-            chat_template=_TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), template),
-            tokenize=False,
-            add_generation_prompt=not answers,
-            enable_thinking=False,
-        )
+        try:
+            texts = self._tokenizer.apply_chat_template(
+                [self._chat(prompt, answer) for prompt, answer in exchanges],
+                chat_template=_TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), template),
+                tokenize=False,
+                add_generation_prompt=not answers,
+                enable_thinking=False,
+            )
+        except (TemplateError, TypeError) as error:
+            hint = "Use another mode, or plain prompts: --set prompt.use_chat_template=false."
+            raise SecmtError(f"The model's chat template refuses the prompt: {error}", hint) from error
         return self._tokenize(texts)
 
     def _chat(self, prompt: Prompt, answer: str | None) -> list[dict[str, str]]:

@@ -113,6 +113,7 @@ def train(
         seconds=history.seconds,
         peak_memory_bytes=history.peak_memory_bytes,
         adapter_bytes=best.numel() * best.itemsize,
+        tokenizer=loaded.encoder.defining_file(),
     )
 
 
