@@ -116,7 +116,7 @@ def test_the_cards_snippet_repeats_the_runs_translations(run, publish, protocol,
         text = snippet["translate"](row.source, "English", "Russian", [(m.source, m.target) for m in matches])
         # A run measures its budget on the corpus, so it cuts a translation that never ends sooner.
         cut_sooner = row.stop == "length" and protocol == "corrected"
-        assert text.startswith(row.translation.rstrip("\ufffd")) if cut_sooner else text == row.translation
+        assert text.startswith(row.raw.strip().rstrip("\ufffd")) if cut_sooner else text == row.raw.strip()
 
 
 def test_the_snippet_of_a_4_bit_run(hub, publish, tiny_model, small_corpus):
@@ -126,7 +126,7 @@ def test_the_snippet_of_a_4_bit_run(hub, publish, tiny_model, small_corpus):
     exec(code_block(publish().text, "python"), snippet := {})
     assert "nf4" in snippet
     assert [snippet["translate"](row.source, "English", "Russian") for row in rows] == [
-        row.translation for row in rows
+        row.raw.strip() for row in rows
     ]
 
 

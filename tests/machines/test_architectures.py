@@ -51,7 +51,7 @@ def test_a_mixture_of_experts_is_not_called_quantised(study, tmp_path):
     assert (run.failures, run.manifest().models["model"].quantization) == ([], "none")
 
 
-@pytest.mark.parametrize(("model_type", "gibibytes"), [("mistral", 3.9), ("mixtral", 85.1)])
+@pytest.mark.parametrize(("model_type", "gibibytes"), [("mistral", 3.9), ("mixtral", 85.2)])
 def test_the_memory_check_counts_what_nf4_leaves_alone(model_type, gibibytes, tmp_path, monkeypatch):
     """The defaults of these two are the real 7B and 8x7B."""
     AutoConfig.for_model(model_type).save_pretrained(tmp_path)

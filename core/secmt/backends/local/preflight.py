@@ -56,7 +56,7 @@ def weight_bytes(folder: Path, model: ModelRecord, trust_remote_code: bool) -> f
 
 def _empty_model(folder: Path, name: str, trust_remote_code: bool) -> Any:
     settings = read_config(folder)
-    model_type = settings.get("model_type")
+    model_type = settings.get("model_type", "")
     known = model_type in transformers.CONFIG_MAPPING
     if "auto_map" in settings and not known:
         if not trust_remote_code:
