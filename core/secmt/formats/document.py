@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from secmt.common.languages import Pair
 from secmt.errors import InputError
-from secmt.units import Draft, Unit
+from secmt.units import Draft, Fault, Unit
 
 LanguageTags = tuple[str | None, str | None]
 """The source's and the target's, as a file declares them."""
@@ -24,6 +24,8 @@ class Document(ABC):
     extensions: ClassVar[tuple[str, ...]]
     is_bilingual: ClassVar[bool] = False
     """Whether it holds targets beside its sources. If not, its translation is a twin with the same keys."""
+    is_compiled: ClassVar[bool] = False
+    """Whether it can only be read."""
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path, self.encoding = path, encoding
@@ -45,3 +47,14 @@ class Document(ABC):
     @abstractmethod
     def render(self, pair: Pair, drafts: Sequence[Draft | None]) -> bytes:
         """The translated file, from a draft for each of `units(pair)`. None leaves a unit as it is."""
+
+    def faults(self, pair: Pair, drafts: Sequence[Draft | None]) -> dict[int, Fault]:
+        """By index, the drafts that pass the checks and yet cannot stand in this file."""
+        return {}
+
+    def merged(self, existing: Self, pair: Pair, own: Container[str]) -> Self:
+        """This bilingual file's units, with the work that its `existing` translation holds.
+
+        `own` has the keys of secmt's unreviewed drafts there, which need not be kept.
+        """
+        return self

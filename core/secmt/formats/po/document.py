@@ -2,25 +2,27 @@
 
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
-from itertools import accumulate
-from typing import Any, ClassVar
+from typing import ClassVar, Self
 
 import polib
 
 from secmt.common.language_tags import named_language
 from secmt.common.languages import Pair
 from secmt.errors import InputError
-from secmt.formats.decoding import ENCODING_HINT, read_text, split_lines
+from secmt.formats.decoding import ENCODING_HINT, read_text
 from secmt.formats.document import Document, LanguageTags
-from secmt.formats.editing import Edit, check_pair, edited, language_of, line_end
-from secmt.formats.po.edit import TRANSLATION, filled, with_header
+from secmt.formats.editing import check_pair, language_of, line_end
+from secmt.formats.plurals import plural_sources
+from secmt.formats.po import merge
+from secmt.formats.po.edit import filled, with_fields
+from secmt.formats.po.messages import Message, parse
 from secmt.formats.po.plurals import Plurals
-from secmt.units import Draft, PluralForm, Status, Unit
-
-# Their translation is the names of this catalogue's own translators.
-_CREDITS = ("translator-credits", "translator_credits")
+from secmt.formats.po.units import unit_of
+from secmt.units import Draft, PluralForm, Unit
 
 
 class PoDocument(Document):
@@ -29,97 +31,115 @@ class PoDocument(Document):
 
     @cached_property
     def _file(self) -> tuple[str, str]:
-        return read_text(self.path, self.encoding or polib.detect_encoding(str(self.path)))
+        text, encoding = read_text(self.path, self.encoding or polib.detect_encoding(str(self.path)))
+        # To gettext, a file whose lines end in CR alone is one long comment.
+        if text.count("\r") > 2 * text.count("\n"):
+            text = re.sub(r"\r\n?", "\n", text)
+        return text, encoding
 
     @cached_property
-    def _catalogue(self) -> Any:
-        try:
-            return polib.pofile(str(self.path), encoding=self._file[1])
-        except OSError as error:
-            raise InputError(f"{error}.", "`msgfmt -c` shows what to repair.") from error
+    def _parsed(self) -> tuple[list[Message], str]:
+        return parse(self._file[0], self.path)
+
+    @cached_property
+    def _header(self) -> Message | None:
+        return next((each for each in self._parsed[0] if not each.key and not each.is_obsolete), None)
+
+    @cached_property
+    def _fields(self) -> dict[str, str]:
+        return self._header.header_fields() if self._header else {}
+
+    @cached_property
+    def _messages(self) -> list[Message]:
+        return [message for message in self._parsed[0] if message is not self._header]
 
     def language_tags(self) -> LanguageTags:
-        header, folder = self._catalogue.metadata, self.path.absolute().parent
-        target = header.get("Language") or named_language(self.path.stem)
+        folder, target = self.path.absolute().parent, self._fields.get("Language")
         # gettext goes by the folder in `ru/LC_MESSAGES`, so a wrong header there is never noticed.
         if folder.name == "LC_MESSAGES" and named_language(folder.parent.name.partition("@")[0]):
             target = folder.parent.name
-        return header.get("X-Source-Language") or "en", target
+        return self._fields.get("X-Source-Language") or "en", target or named_language(self.path.stem)
 
     def units(self, pair: Pair | None = None) -> Iterator[Unit]:
         if pair:
-            yield from (unit for _, _, units in self._messages(pair) for unit in units)
-            return
-        plurals = self._declared_plurals()
-        for entry in self._catalogue:
-            units = _singular_and_plural(entry, plurals) if entry.msgid_plural else [_unit(entry)]
-            if entry.obsolete:
-                self.left_out["obsolete"] += len(units)
+            check_pair(self.path, self._fields.get("X-Source-Language"), self._fields.get("Language"), pair)
+        plurals, changed = self._plurals(pair), self._revision_date()
+        for message in self._messages:
+            if message.is_obsolete or not message.source:
+                self.left_out["obsolete"] += message.is_obsolete * (1 if message.plural is None else 2)
+            elif message.plural is None:
+                yield unit_of(message, changed)
             else:
-                yield from units
+                forms = self._all_forms(message, plurals) if pair else _plain_forms(message, plurals)
+                yield from (unit_of(message, changed, source, form) for source, form in forms)
+        self.left_out = +self.left_out
 
     def render(self, pair: Pair, drafts: Sequence[Draft | None]) -> bytes:
-        (text, encoding), header = self._file, self._catalogue.metadata
-        edits, remaining, end = [], iter(drafts), line_end(text)
-        for entry, span, units in self._messages(pair):
-            if forms := [draft for _, draft in zip(units, remaining, strict=False) if draft]:
-                block = filled(text[span], forms, bool(entry.msgid_plural), end)
-                edits.append(Edit(span.start, span.stop, block))
-        text = edited(text, edits)
+        (text, encoding), plurals = self._file, self._plurals(pair)
+        texts, remaining, end = [], iter(drafts), line_end(text)
+        for message in self._messages:
+            forms = len(plurals.numbers) if plurals and message.plural is not None else 1
+            is_live = message.source and not message.is_obsolete
+            offered = {form: draft for form in range(forms) if is_live and (draft := next(remaining))}
+            texts.append(filled(message, offered, forms, end) if offered else message.text)
+        text = "".join(texts) + self._parsed[1]
 
-        fields, plurals = {}, self._plurals(pair)
-        if not language_of(header.get("Language")):
+        fields = {}
+        if not language_of(self._fields.get("Language")):
             fields["Language"] = pair.target
-        needs_rule = "Plural-Forms" in header or any(entry.msgid_plural for entry in self._catalogue)
-        if plurals and plurals != self._declared_plurals() and needs_rule:
+        needs_rule = "Plural-Forms" in self._fields or any(each.plural for each in self._messages)
+        if plurals and plurals != self._plurals(None) and needs_rule:
             fields["Plural-Forms"] = plurals.rule
         # gettext reads no byte-order mark, and a template's charset is a stand-in.
         if (
             encoding.startswith(("utf-16", "utf-32", "utf-8-sig"))
-            or not re.search(r"charset=(?!CHARSET)", header.get("Content-Type", ""))
+            or not re.search(r"charset=(?!CHARSET)", self._fields.get("Content-Type", ""))
             or text.encode(encoding, "replace").decode(encoding) != text
         ):
             encoding, fields["Content-Type"] = "utf-8", "text/plain; charset=UTF-8"
-        return with_header(text, fields).encode(encoding)
+        header = self._header.text if self._header and not fields else with_fields(self._header, fields, end)
+        return (header + end * (bool(text) and not header.endswith("\n")) + text).encode(encoding)
 
-    def _messages(self, pair: Pair) -> Iterator[tuple[Any, slice, list[Unit]]]:
-        """Each entry, the text from its first comment to the next entry's, and its units."""
-        text, header, plurals = self._file[0], self._catalogue.metadata, self._plurals(pair)
-        check_pair(self.path, header.get("X-Source-Language"), header.get("Language"), pair)
-        offsets = [0, 0, *accumulate(map(len, split_lines(text)))]
-        starts = [offsets[entry.linenum] for entry in self._catalogue]
-        for entry, span in zip(self._catalogue, map(slice, starts, [*starts[1:], len(text)]), strict=True):
-            if entry.obsolete or not entry.msgid:
-                continue
-            if not _has_text(entry) and not TRANSLATION.search(text[span]):
-                message = f"The message at line {entry.linenum} of {self.path} has no msgstr."
-                raise InputError(message, "Is the file whole?")
-            if not entry.msgid_plural:
-                yield entry, span, [_unit(entry)]
-            elif plurals:
-                forms = plurals.forms(entry.msgid, entry.msgid_plural)
-                yield entry, span, [_unit(entry, *form) for form in forms]
-            else:
-                raise InputError(
-                    f"{self.path} has plural messages, and the target language's plural forms are not known.",
-                    "Add a Plural-Forms line to its header.",
-                )
+    def merged(self, existing: Self, pair: Pair, own: Container[str]) -> Self:
+        text, encoding = existing._file
+        header, end = existing._header or self._header, line_end(text or self._file[0])
+        messages = merge.merged(self._messages, existing._messages, own, end)
+        start = header.text if header else ""
+        start += end * bool(start and messages and not start.endswith("\n"))
+        document = type(self)(existing.path)
+        document._file = start + messages + (existing._parsed[1] if text else self._parsed[1]), encoding
+        return document
 
-    def _declared_plurals(self) -> Plurals | None:
-        return Plurals.parse(self._catalogue.metadata.get("Plural-Forms", ""))
+    def _all_forms(self, message: Message, plurals: Plurals | None) -> list[tuple[str, PluralForm]]:
+        if plurals is None:
+            raise InputError(
+                f"{self.path} has plural messages, and the target language's plural forms are not known.",
+                "Add a Plural-Forms line to its header.",
+            )
+        return plural_sources(plurals.forms, message.source, message.plural or "")
 
-    def _plurals(self, pair: Pair) -> Plurals | None:
-        declared, language = self._declared_plurals(), language_of(self._catalogue.metadata.get("Language"))
+    def _plurals(self, pair: Pair | None) -> Plurals | None:
+        declared = Plurals.parse(self._fields.get("Plural-Forms", ""))
+        if pair is None:
+            return declared
         # A template may carry the rule of its source language.
-        is_template = not language and not any(map(_has_text, self._catalogue))
+        is_template = not language_of(self._fields.get("Language")) and not any(
+            message.has_target for message in self._messages
+        )
         return (None if is_template else declared) or Plurals.of(pair.target) or declared
+
+    def _revision_date(self) -> str:
+        with suppress(ValueError):
+            return datetime.fromisoformat(self._fields.get("PO-Revision-Date", "")).isoformat()
+        return ""
 
 
 class MoDocument(PoDocument):
     extensions = (".mo", ".gmo")
+    is_compiled = True
 
     @cached_property
-    def _catalogue(self) -> Any:
+    def _parsed(self) -> tuple[list[Message], str]:
         try:
             catalogue = polib.mofile(str(self.path), encoding=self.encoding)
         except (UnicodeDecodeError, LookupError) as error:
@@ -129,37 +149,21 @@ class MoDocument(PoDocument):
         if catalogue.version & 0xFFFF:
             # This revision keeps messages with macros such as PRIu64 in a table that polib does not read.
             order = "<" if catalogue.magic_number == catalogue.MAGIC else ">"
-            if count := struct.unpack_from(f"{order}I", self.path.read_bytes(), 36)[0]:
-                self.left_out["system-dependent (import the PO file to keep these)"] += count
-        return catalogue
-
-    @cached_property
-    def _file(self) -> tuple[str, str]:
-        raise InputError(f"{self.path} is a compiled catalogue.", "Translate the PO file that it came from.")
-
-
-def _has_text(entry: Any) -> bool:
-    return bool(entry.msgstr or any(entry.msgstr_plural.values()))
+            count = struct.unpack_from(f"{order}I", self.path.read_bytes(), 36)[0]
+            self.left_out["system-dependent (import the PO file to keep these)"] += count
+        return [
+            Message(
+                each.msgid, each.msgstr_plural or {0: each.msgstr}, each.msgid_plural or None, each.msgctxt
+            )
+            for each in (catalogue.metadata_as_entry(), *catalogue)
+        ], ""
 
 
-def _singular_and_plural(entry: Any, plurals: Plurals | None) -> list[Unit]:
+def _plain_forms(message: Message, plurals: Plurals | None) -> list[tuple[str, PluralForm]]:
     """The forms that translate a source as it stands: the singular, and the one that most numbers take."""
-    forms = (plurals.singular, plurals.general) if plurals else (0, len(entry.msgstr_plural) - 1)
-    sources = (entry.msgid, entry.msgid_plural)
-    return [_unit(entry, source, PluralForm(str(form))) for source, form in zip(sources, forms, strict=True)]
-
-
-def _unit(entry: Any, source: str = "", plural: PluralForm | None = None) -> Unit:
-    flags = getattr(entry, "flags", ())
-    status: Status = "missing" if not _has_text(entry) else "draft" if "fuzzy" in flags else "approved"
-    formats = [flag for flag in flags if flag.endswith("-format") and not flag.startswith("no-")]
-    return Unit(
-        source or entry.msgid,
-        entry.msgstr_plural.get(int(plural.name), "") if plural else entry.msgstr,
-        status,
-        key=f"{entry.msgctxt}\x04{entry.msgid}" if entry.msgctxt else entry.msgid,
-        line=getattr(entry, "linenum", 0),
-        context=entry.msgctxt or (entry.msgid if entry.msgid in _CREDITS else ""),
-        syntax=tuple(flag.removesuffix("-format").removeprefix("possible-") for flag in formats),
-        plural=plural,
-    )
+    singular, general = (plurals.singular, plurals.general) if plurals else (0, max(message.targets))
+    is_exact = bool(plurals and len(plurals.numbers[singular]) == 1)
+    return [
+        (message.source, PluralForm(str(singular), is_exact=is_exact)),
+        (message.plural or "", PluralForm(str(general))),
+    ]

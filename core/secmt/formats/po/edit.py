@@ -1,71 +1,107 @@
-"""Changing a message or the header in a PO file's text, and nothing around it."""
+"""Changing a message or the header of a PO file, and nothing around it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
 import polib
 
-from secmt.formats.editing import line_end
+from secmt.formats.po.messages import Message, joined
 from secmt.units import Draft
 
-_COMMENT = "# secmt: "
-_START = r"(?<![^\r\n])[ \t]*"
-_STRINGS = r'(?:\s*"(?:[^"\\\r\n]|\\.)*")+'
-TRANSLATION = re.compile(rf"{_START}msgstr(?:\[\d+\])?{_STRINGS}(?:\s*msgstr\[\d+\]{_STRINGS})*")
-_HEADER = re.compile(rf'{_START}msgid[ \t]+""\s*msgstr({_STRINGS})')
+OWN_COMMENT = "# secmt: "
+MACHINE_COMMENT = f"{OWN_COMMENT}machine translation"
 
 
-def filled(block: str, forms: Sequence[Draft], is_plural: bool, end: str) -> str:
-    """A message's lines, with a draft for each of its forms."""
-    whole, texts = Draft.combined("", forms), [form.text for form in forms]
-    origin = "memory match" if whole.from_memory else "machine translation"
-    comments = [f"{origin}, REVIEW: {whole.review}" if whole.review else origin]
-    if unusable := [form.text for form in forms if not form.is_usable]:
-        # msgfmt would refuse the file, or the program crash, so the draft goes in a comment.
-        comments += [f'draft: "{polib.escape(text)}"' for text in dict.fromkeys(unusable) if text]
-        texts = [""] * len(texts)
-
-    keywords = [f"msgstr[{form}]" for form in range(len(texts))] if is_plural else ["msgstr"]
-    lines = end.join(line for field in zip(keywords, texts, strict=True) for line in _field(*field))
-    # polib leaves escapes such as \033 as they are written, so they must not be escaped again.
-    for escape in set(re.findall(r"(?<!\\)\\(?:[0-7]{1,3}|a|x[0-9A-Fa-f]+)", block)):
-        lines = lines.replace(f"\\{escape}", escape)
-    block = TRANSLATION.sub(lambda _: lines, block, count=1)
-    block = re.sub(rf"{_START}{_COMMENT}[^\r\n]*(?:\r\n?|\n)", "", block)
-    is_fuzzy = bool(whole.review) or not whole.from_memory
-    return _marked(block, [_COMMENT + comment for comment in comments], is_fuzzy, end)
-
-
-def _field(keyword: str, text: str) -> list[str]:
-    lines = [f'"{polib.escape(line)}"' for line in re.findall(r"[^\n]*\n|[^\n]+", text)] or ['""']
-    return [f"{keyword} {lines[0]}"] if len(lines) == 1 else [f'{keyword} ""', *lines]
-
-
-def _marked(block: str, comments: list[str], is_fuzzy: bool, end: str) -> str:
-    """Comments go after the translator's own, and `fuzzy` first among the flags, as gettext has them."""
-    flags = re.search(rf"{_START}#,", block)
-    if is_fuzzy and not re.search(rf"{_START}#,[^\r\n]*\bfuzzy\b", block):
-        at = flags.end() if flags else _position(rf"{_START}(?:#\||msgctxt|msgid)", block)
-        block = block[:at] + (" fuzzy," if flags else f"#, fuzzy{end}") + block[at:]
-    at = _position(rf"{_START}(?:#[.:,|]|msgctxt|msgid)", block)
-    return block[:at] + "".join(comment + end for comment in comments) + block[at:]
+def filled(message: Message, drafts: Mapping[int, Draft], forms: int, end: str) -> str:
+    """A message's text, with drafts for some of its forms."""
+    whole, flags = Draft.combined("", list(drafts.values())), message.flags
+    comments = [line for line in message.comments if not line.startswith(OWN_COMMENT)]
+    own = [] if all(draft.approved for draft in drafts.values()) else [_origin(whole, drafts.values())]
+    targets = dict.fromkeys(range(forms), "") | {form: text for form, text in message.targets.items() if text}
+    if all(draft.is_usable for draft in drafts.values()):
+        targets |= {form: draft.text for form, draft in drafts.items()}
+        if "fuzzy" in flags and message.marked("|"):
+            comments = [line for line in comments if not line.startswith("#|")]
+            is_own = any(line.startswith(MACHINE_COMMENT) for line in message.comments)
+            own += [] if is_own else earlier_translation(message)
+        is_final = all(
+            draft.approved or (draft.from_memory and not draft.faults) for draft in drafts.values()
+        )
+        is_accepted = any(draft.approved for draft in drafts.values())
+        is_fuzzy = not is_final or ("fuzzy" in flags and len(drafts) < forms and not is_accepted)
+    else:
+        # msgfmt would refuse the file, or the program crash, so the drafts go in comments.
+        texts = dict.fromkeys(draft.text for draft in drafts.values() if draft.text)
+        own += [f'{OWN_COMMENT}draft: "{polib.escape(text)}"' for text in texts]
+        is_fuzzy = True
+    body = message.text[message.body.start : message.translation.start]
+    if targets == message.targets:
+        body = message.text[message.body]
+    else:
+        body += _translation(message, targets, end)
+    return rewritten(message, _with_fuzzy(_with_comments(comments, own), is_fuzzy), body, end)
 
 
-def _position(pattern: str, block: str) -> int:
-    return next(re.finditer(pattern, block)).start()
+def rewritten(message: Message, comments: list[str], body: str, end: str) -> str:
+    """With the white space that the message has around it."""
+    before = message.text[: len(message.text) - len(message.text.lstrip())]
+    return before + end.join([*comments, body]) + message.text[message.body.stop :]
 
 
-def with_header(text: str, fields: dict[str, str]) -> str:
-    if not fields:
-        return text
-    end = line_end(text)
-    if not (found := _HEADER.search(text)):
-        return with_header(f'msgid ""{end}msgstr ""{end}{end}{text}', fields)
-    lines = polib.unescape("".join(re.findall(r'"((?:[^"\\]|\\.)*)"', found[1]))).splitlines()
+def earlier_translation(message: Message) -> list[str]:
+    """Comments that keep a person's translation of what the source once said."""
+    previous = " ".join(message.marked("|")).partition("msgid")[2].partition("msgid_plural")[0]
+    texts = [("source", joined(previous) or message.plural or message.source)]
+    texts += [("translation", text) for text in dict.fromkeys(message.targets.values()) if text]
+    return [f'# Earlier {side}: "{polib.escape(text)}"' for side, text in texts]
+
+
+def with_fields(header: Message | None, fields: Mapping[str, str], end: str) -> str:
+    """The header's text, with these fields set."""
+    lines = header.targets.get(0, "").splitlines() if header else []
     for name, value in fields.items():
         at = next((i for i, line in enumerate(lines) if line.startswith(f"{name}:")), len(lines))
         lines[at : at + 1] = [f"{name}: {value}"]
+    body = end.join(['msgid ""', 'msgstr ""', *(f'"{polib.escape(line)}\\n"' for line in lines)])
+    if header is None:
+        return body + end + end
     # A template's header is fuzzy until its language is filled in.
-    before = re.sub(rf"{_START}#, fuzzy(?:\r\n?|\n)\Z", "", text[: found.start()])
-    strings = "".join(f'{end}"{polib.escape(line)}\\n"' for line in lines)
-    return f'{before}{text[found.start() : found.start(1)]} ""{strings}{text[found.end() :]}'
+    before = re.sub(r"(?m)^#, fuzzy\r?\n\Z", "", header.text[: header.body.start])
+    return before + body + header.text[header.body.stop :]
+
+
+def _origin(whole: Draft, drafts: Iterable[Draft]) -> str:
+    if not any(draft.text for draft in drafts):
+        return f"{OWN_COMMENT}REVIEW: {' '.join(whole.review.split())}"
+    origin = f"{OWN_COMMENT}memory match" if whole.from_memory else MACHINE_COMMENT
+    return f"{origin}, REVIEW: {' '.join(whole.review.split())}" if whole.review else origin
+
+
+def _translation(message: Message, targets: Mapping[int, str], end: str) -> str:
+    lines = []
+    for form, text in sorted(targets.items()):
+        keyword = "msgstr" if message.plural is None else f"msgstr[{form}]"
+        strings = [f'"{polib.escape(line)}"' for line in re.findall(r"[^\n]*\n|[^\n]+", text)] or ['""']
+        lines += [f"{keyword} {strings[0]}"] if len(strings) == 1 else [f'{keyword} ""', *strings]
+    translation = end.join(lines)
+    # polib leaves escapes such as \033 as they are written, so they must not be escaped again.
+    for escape in set(re.findall(r"(?<!\\)\\(?:[0-7]{1,3}|a|x[0-9A-Fa-f]+)", message.text[message.body])):
+        translation = translation.replace(f"\\{escape}", escape)
+    return translation
+
+
+def _with_comments(comments: list[str], added: list[str]) -> list[str]:
+    """They go after the translator's own, as gettext has them."""
+    at = next((i for i, line in enumerate(comments) if line[1:2] in (".", ":", ",", "|")), len(comments))
+    return [*comments[:at], *added, *comments[at:]]
+
+
+def _with_fuzzy(comments: list[str], is_fuzzy: bool) -> list[str]:
+    """`fuzzy` goes first among the flags, as gettext has it."""
+    at = next((i for i, line in enumerate(comments) if line.startswith(("#,", "#|"))), len(comments))
+    flags = [flag.strip() for line in comments if line.startswith("#,") for flag in line[2:].split(",")]
+    if is_fuzzy == ("fuzzy" in flags):
+        return comments
+    flags = ["fuzzy"] * is_fuzzy + [flag for flag in flags if flag not in ("fuzzy", "")]
+    others = [line for line in comments[at:] if not line.startswith("#,")]
+    return [*comments[:at], *([f"#, {', '.join(flags)}"] if flags else []), *others]

@@ -3,15 +3,21 @@
 import gettext
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Self
 
 from msgspec import Struct
 
 from secmt.common.language_tags import base_language
-from secmt.formats.placeholders import damage
-from secmt.units import PluralForm
+from secmt.formats.plurals import Forms
 
 _MOST_FORMS = 10
+# Where `msginit` has a rule of its own, teams' catalogues follow it and not CLDR.
+_GETTEXT_RULES = {
+    "ga": "nplurals=3; plural=n==1 ? 0 : n==2 ? 1 : 2;",
+    "he": "nplurals=2; plural=(n != 1);",
+    "lv": "nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : n != 0 ? 1 : 2);",
+}
 
 
 class Plurals(Struct, frozen=True):
@@ -21,6 +27,7 @@ class Plurals(Struct, frozen=True):
     """For each form, the numbers below 200 that take it."""
 
     @classmethod
+    @cache
     def parse(cls, rule: str) -> Self | None:
         found = re.search(r"nplurals\s*=\s*(\d+)\s*;\s*plural\s*=([^;]+)", rule)
         if not found or not 0 < int(found[1]) <= _MOST_FORMS:
@@ -34,7 +41,10 @@ class Plurals(Struct, frozen=True):
         )
 
     @classmethod
+    @cache
     def of(cls, language: str) -> Self | None:
+        if rule := _GETTEXT_RULES.get(base_language(language)):
+            return cls.parse(rule)
         from babel import UnknownLocaleError
         from babel.messages.plurals import get_plural
 
@@ -58,16 +68,6 @@ class Plurals(Struct, frozen=True):
         """The form that most numbers take."""
         return max(range(len(self.numbers)), key=lambda form: len(self.numbers[form]))
 
-    def forms(self, singular: str, plural: str) -> list[tuple[str, PluralForm]]:
-        """Each form of a message, and the source to translate it from."""
-        forms = []
-        for form, numbers in enumerate(self.numbers):
-            # Russian's singular serves 21 too, so it cannot come from "One file".
-            if 1 in numbers and form != self.general and (max(numbers) == 1 or not damage(plural, singular)):
-                forms.append((singular, PluralForm(str(form))))
-            elif form == self.general or not numbers:
-                forms.append((plural, PluralForm(str(form))))
-            else:
-                unused = (n for n in numbers if n != 1 and str(n) not in plural)
-                forms.append((plural, PluralForm(str(form), next(unused, numbers[0]))))
-        return forms
+    @property
+    def forms(self) -> Forms:
+        return {str(form): numbers for form, numbers in enumerate(self.numbers)}

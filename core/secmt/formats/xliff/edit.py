@@ -1,121 +1,179 @@
 """Changing targets in an XLIFF file's text, and nothing around them."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from xml.sax.saxutils import escape
 
 from secmt.formats.editing import Edit, edited, language_of
-from secmt.formats.placeholders import same_tags
-from secmt.formats.xliff.segments import Sides, is_empty, sides
+from secmt.formats.xliff import states
+from secmt.formats.xliff.segments import Segment, is_empty, sentences
 from secmt.formats.xml.inline import TOKEN, Code
 from secmt.formats.xml.parse import XML_LANG, XML_SPACE, Element, name_of
-from secmt.formats.xml.spans import around, locate, with_attributes
+from secmt.formats.xml.spans import Markup, around, declarations, with_attributes
 from secmt.units import Draft
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
-
-class Gap(NamedTuple):
-    """A segment that lacks its translation."""
-
-    sides: Sides
-    text: str
-    codes: dict[str, Code]
+Offers = Sequence[tuple[Segment, Draft | None]]
+"""Each segment of a holder, and its draft."""
 
 
-class Editor:
-    def __init__(self, root: Element, text: str, language: str) -> None:
-        self.language = language
-        self._text = text
-        self._spans = locate(root, text)
+def fill(markup: Markup, offers: Offers, language: str) -> Iterator[Edit]:
+    holder = offers[0][0].holder
+    if name_of(holder) == "unit":
+        yield from _notes_of_unit(markup, holder, _reasons(offers))
+        for segment, draft in offers:
+            if draft:
+                yield markup.with_attributes(segment.parent, _segment_marks(draft))
+            if draft and draft.is_usable:
+                yield _target(markup, [(segment, draft)], {}, language)
+    elif holder.find("{*}seg-defs") is not None or holder.get(f"{states.MEMOQ}status"):
+        yield from _fill_for_tool(markup, offers, language)
+    else:
+        yield from _fill_trans_unit(markup, offers, language)
 
-    def set(self, element: Element, attributes: dict[str, str]) -> Edit:
-        span = self._spans[element]
-        return Edit(span.start, span.content, with_attributes(self._start_tag(element), attributes))
 
-    def fill(self, unit: Element, filled: list[tuple[Gap, Draft]]) -> Iterator[Edit]:
-        draft = Draft.combined("", [draft for _, draft in filled])
-        if len(filled) < len(sides(unit)):  # the memory cannot vouch for the unit's other sentences
-            draft = Draft("", faults=draft.faults)
-        source, target = unit.findall("{*}source")[0], unit.find("{*}target")
-        last = [source, *unit.findall("{*}seg-source")][-1]
-        prefix = f"{source.prefix}:" if source.prefix else ""
-        indent = self._indent(source)
-        attributes, note = {}, ""
-        if name_of(unit) == "segment":
-            yield self.set(unit, _segment_state(draft))
+def _fill_trans_unit(markup: Markup, offers: Offers, language: str) -> Iterator[Edit]:
+    """Its sentences share one state."""
+    holder, target = offers[0][0].holder, offers[0][0].holder.find("{*}target")
+    prefix, indent = _prefix(holder), markup.indent(holder[0])
+    added = [f'<{prefix}note from="secmt">{reason}</{prefix}note>' for reason in _reasons(offers)]
+    yield from (
+        markup.removed(note) for note in holder.iterchildren("{*}note") if note.get("from") == "secmt"
+    )
+    if usable := [draft for _, draft in offers if draft and draft.is_usable]:
+        outcome = states.outcome_of(Draft.combined("", [draft for _, draft in offers if draft]))
+        if all(draft.approved for _, draft in offers if draft):
+            outcome = "approved"
+        elif outcome == "memory" and len(usable) < len(offers):  # it cannot vouch for the other sentences
+            outcome = "machine"
+        yield _target(markup, offers, states.TARGET_MARKS[outcome], language)
+        if holder.get("approved"):
+            is_final = outcome in ("approved", "memory")
+            yield markup.with_attributes(holder, {"approved": "yes" if is_final else "no"})
+        if target is not None and any(draft and each.unit.status == "stale" for each, draft in offers):
+            earlier = f'<{prefix}alt-trans alttranstype="previous-version">'
+            added.append(around(earlier, markup.whole(target)))
+    at = markup.spans[target if target is not None else _last_source(holder)].end
+    yield Edit(at, at, "".join(indent + element for element in added))
+
+
+def _fill_for_tool(markup: Markup, offers: Offers, language: str) -> Iterator[Edit]:
+    """Trados and memoQ have statuses of their own."""
+    holder = offers[0][0].holder
+    usable = [(segment, draft) for segment, draft in offers if draft and draft.is_usable]
+    if not usable:
+        return
+    yield _target(markup, offers, {}, language)
+    if (definitions := holder.find("{*}seg-defs")) is None:
+        prefix = next(name for name, uri in holder.nsmap.items() if name and f"{{{uri}}}" == states.MEMOQ)
+        marks = states.MEMOQ_MARKS[states.outcome_of(usable[0][1])]
+        yield markup.with_attributes(holder, {f"{prefix}:{name}": value for name, value in marks.items()})
+        return
+    for segment, draft in usable:
+        definition = states.trados_definition({"seg-defs": definitions}, segment.source.get("mid", ""))
+        if definition is not None:
+            yield markup.with_attributes(definition, states.TRADOS_MARKS[states.outcome_of(draft)])
+
+
+def _segment_marks(draft: Draft) -> states.Attributes:
+    marks = states.SEGMENT_MARKS[states.outcome_of(draft)]
+    if not draft.faults:
+        return marks
+    return marks | {"subState": "secmt:review-" + re.sub(r"\W+", "-", draft.faults[0].kind.lower())}
+
+
+def _reasons(offers: Offers) -> list[str]:
+    """A draft that cannot go in the target is kept with its reason."""
+    reasons = [
+        f"REVIEW: {draft.review}" + (f". Draft: {draft.text}" if draft.text and not draft.is_usable else "")
+        for _, draft in offers
+        if draft and draft.faults
+    ]
+    return [_escaped(reason) for reason in dict.fromkeys(reasons)]
+
+
+def _notes_of_unit(markup: Markup, unit: Element, reasons: list[str]) -> Iterator[Edit]:
+    prefix, notes = _prefix(unit), unit.find("{*}notes")
+    added = "".join(f'<{prefix}note category="secmt">{reason}</{prefix}note>' for reason in reasons)
+    if notes is None:
+        first = next(unit.iterchildren("{*}originalData", "{*}segment", "{*}ignorable"))
+        at = markup.spans[first].start
+        yield Edit(at, at, added and around(f"<{prefix}notes>", added) + markup.indent(first))
+    elif not added and all(note.get("category") == "secmt" for note in notes):
+        yield markup.removed(notes)
+    elif len(notes):
+        yield from (markup.removed(note) for note in notes if note.get("category") == "secmt")
+        at = markup.spans[notes[-1]].end
+        yield Edit(at, at, added)
+
+
+def _target(markup: Markup, offers: Offers, marks: states.Attributes, language: str) -> Edit:
+    segment, draft = offers[0]
+    source, target = _last_source(segment.parent), segment.parent.find("{*}target")
+    attributes = marks | declarations(segment.source, segment.parent if target is None else target)
+    if target is not None and target.get(XML_LANG) and not language_of(target.get(XML_LANG)):
+        attributes["xml:lang"] = language
+    if space := source.get(XML_SPACE):
+        attributes["xml:space"] = space
+    if draft and name_of(segment.source) == "source":
+        content = _content(markup, segment, draft)
+    else:
+        content = _sentences(markup, source if target is None or is_empty(target) else target, offers)
+    tag = f"<{_prefix(source)}target>" if target is None else markup.start_tag(target)
+    element = around(with_attributes(tag, attributes), content)
+    if target is None:
+        return Edit(markup.spans[source].end, markup.spans[source].end, markup.indent(source) + element)
+    return Edit(markup.spans[target].start, markup.spans[target].end, element)
+
+
+def _sentences(markup: Markup, frame: Element, offers: Offers) -> str:
+    """They go into the target's own marks, or into a copy of the source's."""
+    span, marks, edits = markup.spans[frame], sentences(frame), []
+    for segment, draft in offers:
+        mark = marks.get(segment.source.get("mid", ""))
+        content = _content(markup, segment, draft) if draft and draft.is_usable else ""
+        if mark is None and content:
+            at = span.content_end - span.content
+            edits.append(Edit(at, at, around(markup.start_tag(segment.source), content)))
+        elif mark is not None and (content or mark is segment.source):
+            start, end = markup.spans[mark].start - span.content, markup.spans[mark].end - span.content
+            edits.append(Edit(start, end, around(markup.start_tag(mark), content)))
+    return edited(markup.text[span.content : span.content_end], edits)
+
+
+def _content(markup: Markup, segment: Segment, draft: Draft) -> str:
+    """The draft as XML, with the source's own inline elements."""
+    parts, uses = [], Counter[str]()
+    for part in re.split(f"({TOKEN.pattern})", draft.text):
+        if code := segment.codes.get(part):
+            uses[part] += 1
+            is_copy = uses[part] > 1 and name_of(segment.holder) == "unit"
+            parts.append(_code(markup, code, uses[part] if is_copy else None))
         else:
-            attributes = _target_state(draft)
-            if draft.review:
-                note = f'{indent}<{prefix}note from="secmt">REVIEW: {escape(draft.review)}</{prefix}note>'
-            if unit.get("approved") == "yes":
-                yield self.set(unit, {"approved": "no"})
-        if target is not None and target.get(XML_LANG) and not language_of(target.get(XML_LANG)):
-            attributes["xml:lang"] = self.language
-        if space := source.get(XML_SPACE):
-            attributes["xml:space"] = space
-        tag = with_attributes(f"<{prefix}target>" if target is None else self._start_tag(target), attributes)
-        element = around(tag, self._content(last, target, filled)) + note
-        if target is None:
-            yield Edit(self._spans[last].end, self._spans[last].end, indent + element)
-        else:
-            yield Edit(self._spans[target].start, self._spans[target].end, element)
-
-    def _content(self, source: Element, target: Element | None, filled: list[tuple[Gap, Draft]]) -> str:
-        if name_of(filled[0][0].sides.source) == "source":
-            return self._markup(*filled[0])
-        # Marked sentences go into the target's own marks, or into a copy of the source's.
-        frame = self._spans[source if target is None or is_empty(target) else target]
-        edits = []
-        for gap, draft in filled:
-            mark = gap.sides.source if gap.sides.target is None else gap.sides.target
-            start, _, _, end = (offset - frame.content for offset in self._spans[mark])
-            if start < 0:  # the target lacks this sentence's mark
-                start = end = frame.content_end - frame.content
-            edits.append(Edit(start, end, around(self._start_tag(mark), self._markup(gap, draft))))
-        return edited(self._text[frame.content : frame.content_end], edits)
-
-    def _markup(self, gap: Gap, draft: Draft) -> str:
-        """The draft as XML, with the source's own inline elements."""
-        text = _NOT_IN_XML.sub("", draft.text)
-        before, after = ([t for t in TOKEN.findall(each) if t in gap.codes] for each in (gap.text, text))
-        if not same_tags("".join(before), "".join(after)):
-            # A tool cannot merge a target that lacks a code, so all of them follow the words.
-            words = TOKEN.sub("", text)
-            text = words.rstrip() + "".join(before) + words[len(words.rstrip()) :]
-        escaped = (escape(part, {"\r": "&#13;"}) for part in TOKEN.split(text))
-        codes = (self._code(gap.codes[t]) if t in gap.codes else escape(t) for t in TOKEN.findall(text))
-        return "".join(part + next(codes, "") for part in escaped)
-
-    def _code(self, code: Code) -> str:
-        span = self._spans[code.element]
-        start = span.content_end if code.part == "end" else span.start
-        return self._text[start : span.content if code.part == "start" else span.end]
-
-    def _start_tag(self, element: Element) -> str:
-        return self._text[self._spans[element].start : self._spans[element].content]
-
-    def _indent(self, element: Element) -> str:
-        start = self._spans[element].start
-        found = re.search(r"(?:\r\n?|\n)[ \t]*\Z", self._text[max(start - 200, 0) : start])
-        return found[0] if found else ""
+            parts.append(_escaped(part))
+    return "".join(parts)
 
 
-def _target_state(draft: Draft) -> dict[str, str]:
-    """XLIFF 1.2."""
-    if draft.review:
-        return {"state": "needs-review-translation", "state-qualifier": "x-secmt-review"}
-    if draft.from_memory:
-        return {"state": "translated", "state-qualifier": "leveraged-tm"}
-    return {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
+def _code(markup: Markup, code: Code, copy: int | None) -> str:
+    span = markup.spans[code.element]
+    if code.part == "end":
+        return markup.text[span.content_end : span.end]
+    tag, name = markup.start_tag(code.element), code.element.get("id")
+    if copy:  # XLIFF 2 wants each id once, and no `copyOf` beside original data.
+        tag = with_attributes(tag, {"id": f"{name}-{copy}", "copyOf": None if "dataRef" in tag else name})
+    end = markup.spans[code.element if code.last is None else code.last].end
+    return tag if code.part == "start" else tag + markup.text[span.content : end]
 
 
-def _segment_state(draft: Draft) -> dict[str, str]:
-    """XLIFF 2, whose only state for unchecked work is `initial`."""
-    if draft.review:
-        reason = re.sub(r"\W+", "-", draft.faults[0].kind.lower())
-        return {"state": "initial", "subState": f"secmt:review-{reason}"}
-    if draft.from_memory:
-        return {"state": "translated", "subState": "secmt:memory-match"}
-    return {"state": "initial", "subState": "secmt:machine-translation"}
+def _last_source(parent: Element) -> Element:
+    return list(parent.iterchildren("{*}source", "{*}seg-source"))[-1]
+
+
+def _prefix(element: Element) -> str:
+    return f"{element.prefix}:" if element.prefix else ""
+
+
+def _escaped(text: str) -> str:
+    return escape(_NOT_IN_XML.sub("", text), {"\r": "&#13;"})

@@ -15,12 +15,18 @@ TOKEN = re.compile(r"</?g\d+>|<x\d+/>")
 
 _SPANS = {"g", "pc", "hi", "mrk"}
 _OPENER_OF = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}
+# Trados marks comments and tracked changes in a target, where they are no part of the translation.
+_ANNOTATIONS = ("x-sdl-comment", "x-sdl-added", "x-sdl-feedback-added", "x-sdl-feedback-comment")
+_DELETIONS = ("x-sdl-deleted", "x-sdl-feedback-deleted")
+_UNTRANSLATED_HTML = re.compile(r"""\btranslate=["']no["']|\bnotranslate\b""")
 
 
 class Code(NamedTuple):
     element: Element
     part: Literal["whole", "start", "end"]
     """All of the element, or one of its tags."""
+    last: Element | None = None
+    """If it covers several elements and the text between them, the last of them."""
 
 
 class Codes:
@@ -44,7 +50,9 @@ class Codes:
         for code in parts:
             if isinstance(code, Code) and code not in tokens:
                 kind = ("g" if code in closers else "x", _identity(code.element))
-                uses[kind] += 1
+                # A translation may repeat a code, as it does in the further branches of an ICU plural.
+                is_repeat = uses[kind] and (*kind, uses[kind] + 1) not in self._numbers and self.by_token
+                uses[kind] += not is_repeat
                 number = self._number((*kind, uses[kind]))
                 if code in closers:
                     tokens[code], tokens[closers[code]] = f"<g{number}>", f"</g{number}>"
@@ -65,26 +73,52 @@ class Codes:
 
 def _parts(parent: Element) -> Iterator[str | Code]:
     yield parent.text or ""
-    for child in parent:
-        protected = child.get("mtype") == "protected" or child.get("translate") == "no"
-        if name_of(child) in _SPANS and not protected and (child.text or len(child)):
+    children = iter(parent)
+    for child in children:
+        name, last = name_of(child), child
+        if child.get("mtype") in _ANNOTATIONS:
+            yield from _parts(child)
+        elif not name or child.get("mtype") in _DELETIONS:
+            pass
+        elif name in _SPANS and not is_protected(child) and (child.text or len(child)):
             yield Code(child, "start")
             yield from _parts(child)
             yield Code(child, "end")
-        elif name_of(child):
+        elif name in _OPENER_OF.values() and is_protected(child) and (closer := closer_of(child)) is not None:
+            last = next(each for each in children if each is closer)
+            yield Code(child, "whole", last)
+        else:
             yield Code(child, "whole")
-        yield child.tail or ""
+        yield last.tail or ""
+
+
+def is_protected(element: Element) -> bool:
+    """Whether the text in a span, or between the halves of a pair, must stay as it is."""
+    return (
+        element.get("mtype") == "protected"
+        or "no" in (element.get("translate"), element.get("{http://www.w3.org/2005/11/its}translate"))
+        or (name_of(element) == "bpt" and bool(_UNTRANSLATED_HTML.search(element.text or "")))
+    )
+
+
+def closer_of(opener: Element) -> Element | None:
+    halves = (each for each in opener.itersiblings() if _OPENER_OF.get(name_of(each)) == name_of(opener))
+    return next((each for each in halves if _link(each) == _link(opener)), None)
+
+
+def _link(half: Element) -> str | None:
+    """What the two halves of a pair share."""
+    return half.get("startRef") or half.get("i") or half.get("rid") or half.get("id")
 
 
 def _closers(codes: list[Code]) -> dict[Code, Code]:
     """The code that ends each span. A half whose other half is in another segment has none."""
     closers, unclosed = {}, {}
     for code in codes:
-        name, get = name_of(code.element), code.element.get
-        link = get("startRef") or get("i") or get("rid") or get("id")
+        name, link = name_of(code.element), _link(code.element)
         if code.part == "start":
             closers[code] = Code(code.element, "end")
-        elif name in _OPENER_OF.values():
+        elif name in _OPENER_OF.values() and code.last is None:
             unclosed[name, link] = code
         elif opener := unclosed.pop((_OPENER_OF.get(name, ""), link), None):
             closers[opener] = code
@@ -93,4 +127,5 @@ def _closers(codes: list[Code]) -> dict[Code, Code]:
 
 def _identity(element: Element) -> str:
     """What a code shares with its counterpart in another language."""
-    return element.get("x") or element.get("id") or element.text or element.get("i") or ""
+    get = element.get
+    return get("x") or get("copyOf") or get("id") or element.text or get("i") or ""

@@ -1,6 +1,7 @@
 """Reading XML without expanding or fetching an entity."""
 
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,16 +21,27 @@ def name_of(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
+def attributes_of(element: Element) -> dict[str, str]:
+    return dict(element.items())  # type: ignore[arg-type]
+
+
 def line_of(element: Element) -> int:
     return element.sourceline or 0  # type: ignore[return-value]
 
 
 def elements(
-    path: Path, roots: tuple[str, ...], names: tuple[str, ...], encoding: str | None
+    path: Path,
+    roots: tuple[str, ...],
+    names: tuple[str, ...],
+    encoding: str | None,
+    content: bytes | None = None,
 ) -> Iterator[Element]:
-    """Each element of these names as soon as it is whole. The root's name must be one of `roots`."""
+    """Each element of these names as soon as it is whole. The root's name must be one of `roots`.
+
+    `content` is read in place of the file.
+    """
     checked = False
-    with path.open("rb") as file:
+    with path.open("rb") if content is None else BytesIO(content) as file:
         try:
             parser = etree.iterparse(
                 file,
