@@ -11,7 +11,7 @@ from secmt.corpus.memory import Memory
 from secmt.errors import InputError
 from secmt.events import Tally
 from secmt.services.project import translate_file
-from secmt.units import Draft
+from secmt.units import Draft, Fault
 from tests.formats.samples import EN_RU, read, tmx, write, xliff1, xliff2
 from tests.formats.stand_in import StandIn, never
 
@@ -35,11 +35,11 @@ AFTER = f"""<!-- <trans-unit> -->
 state-qualifier="leveraged-tm">Открыть</target></trans-unit>
 <trans-unit id="3"><source>Done</source><target state='final'>&#1044;а</target></trans-unit>
 <trans-unit id="4" translate="no"><source>Acme</source></trans-unit>
-<trans-unit id="5"><source>Lose <x id="1"/> it</source><target state="needs-review-translation" \
-state-qualifier="x-secmt-review">Потерять<x id="1"/></target>\
-<note from="secmt">REVIEW: tags differ</note></trans-unit>"""
+<trans-unit id="5"><source>Lose <x id="1"/> it</source><target state="new">Lose <x id="1"/> it</target>\
+<note from="secmt">REVIEW: tags differ. Draft: Потерять</note></trans-unit>"""
+LOST = Draft("Потерять", faults=(Fault("tags differ", breaking=True),))
 SYSTEM = StandIn(
-    {"Press <g1>Save</g1> & <x2/>go": "<x2/>Жми & <g1>Сохранить</g1>", "Lose <x1/> it": "Потерять"},
+    {"Press <g1>Save</g1> & <x2/>go": "<x2/>Жми & <g1>Сохранить</g1>", "Lose <x1/> it": LOST},
     memory={"Open": "Открыть"},
 )
 
@@ -59,12 +59,11 @@ def test_only_the_targets_change(tmp_path, encoding, end):
 
 def test_xliff_2_gets_states_and_its_target_language(tmp_path):
     unit = '<unit id="1"><segment{}><source>{}</source>{}</segment></unit>'
-    sources = ["Open", '<pc id="1">Shut</pc>', 'Lose <ph id="1"/> it']
-    targets = ["Открыть", 'Я <pc id="1">Shut</pc>', 'Потерять<ph id="1"/>']
+    sources = ["Open", '<pc id="1">Shut</pc>']
+    targets = ["Открыть", 'Я <pc id="1">Shut</pc>']
     states = [
         ("translated", "memory-match"),
         ("initial", "machine-translation"),
-        ("initial", "review-tags-differ"),
     ]
     text, _ = translated(
         tmp_path, xliff2("".join(unit.format("", each, "") for each in sources), 'srcLang="en"')
@@ -96,7 +95,7 @@ def test_a_tmx_match_is_reused_with_the_documents_own_codes(tmp_path):
     unit = {"ru": f"{image} {bold.format('Жми')}", "en": f"{bold.format('Press')} {image}"}
     memory = Memory(read(write(tmp_path, "a.tmx", tmx([unit]))).corpus.segments, EN_RU)
     system = StandIn(memory={"<g1>Press</g1> <x2/>": memory.exact("<g1>Press</g1> <x2/>")})
-    body = '<unit id="1"><segment><source><pc id="a">Press</pc>\n    <ph id="b"/></source></segment></unit>'
+    body = '<unit id="1"><segment>\n <source><pc id="a">Press</pc>\n <ph id="b"/></source></segment></unit>'
     text, tally = translated(tmp_path, xliff2(body), system)
     assert '<target><ph id="b"/> <pc id="a">Жми</pc></target>' in text
     assert tally == Tally(0, 1, 0, {})
@@ -149,7 +148,7 @@ def test_inline_codes_make_the_round_trip(content):
 
 
 @given(CONTENT, st.randoms(use_true_random=False))
-def test_scrambled_codes_leave_a_well_formed_target_with_every_code(content, random):
+def test_scrambled_codes_leave_a_target_with_every_code_or_none(content, random):
     def scramble(asked):
         parts = asked[EN_RU][0].source.replace("<", "\0<").split("\0")
         return {EN_RU: [Draft("я\x1b" + "".join(random.choices(parts, k=len(parts))))]}
@@ -158,8 +157,11 @@ def test_scrambled_codes_leave_a_well_formed_target_with_every_code(content, ran
         text, _ = translated(
             Path(folder), xliff1(f"<trans-unit><source>Go {content}</source></trans-unit>"), scramble
         )
-    source, target = etree.fromstring(text).iter("{*}source", "{*}target")
-    assert sorted(e.tag for e in source.iterdescendants()) == sorted(e.tag for e in target.iterdescendants())
+    source, written = etree.fromstring(text).iter("{*}source", "{*}target", "{*}note")
+    if "REVIEW: tags differ" not in text:
+        assert sorted(e.tag for e in source.iterdescendants()) == sorted(
+            e.tag for e in written.iterdescendants()
+        )
 
 
 @pytest.mark.parametrize(

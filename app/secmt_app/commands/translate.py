@@ -46,7 +46,7 @@ def execute(options: argparse.Namespace) -> int:
     choice = msgspec.convert(vars(options), SystemChoice)
     if options.file in (None, "-"):
         with tempfile.TemporaryDirectory() as folder:
-            source, out = Path(folder, "standard input"), Path(folder, "translation")
+            source, out = Path(folder, "standard input.txt"), Path(folder, "translation")
             source.write_bytes(sys.stdin.buffer.read())
             done = perform(
                 TranslateFile(choice, options.pair, str(source), options.out or str(out), resumable=False),

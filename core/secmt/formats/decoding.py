@@ -28,7 +28,12 @@ def check_size(path: Path, size: int, limit: int = MAX_BYTES) -> None:
 
 def read_text(path: Path, encoding: str | None = None, hint: str = ENCODING_HINT) -> tuple[str, str]:
     """The text, and its encoding: that of its byte-order mark, else the one given, else UTF-8."""
-    data = path.read_bytes()
+    return decode(path.read_bytes(), path, encoding, hint)
+
+
+def decode(
+    data: bytes, path: Path, encoding: str | None = None, hint: str = ENCODING_HINT
+) -> tuple[str, str]:
     marked = json.detect_encoding(data)
     try:
         encoding = codecs.lookup(encoding if encoding and marked == "utf-8" else marked).name

@@ -18,6 +18,10 @@ class UnsupportedFileError(InputError):
     """A file in no format that is listed. In a folder, such a file is passed over."""
 
 
+class OtherLanguagesError(InputError):
+    """A file that declares another direction than the one asked for."""
+
+
 class Document(ABC):
     """One file. Importing, translating and checking all read it through `units`."""
 

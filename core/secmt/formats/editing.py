@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from secmt.common.language_tags import agree, declared_language, named_language
 from secmt.common.languages import Pair
-from secmt.errors import InputError
+from secmt.formats.document import OtherLanguagesError
 
 
 class Edit(NamedTuple):
@@ -37,7 +37,7 @@ def language_of(tag: str | None) -> str | None:
 def check_pair(path: Path, source_tag: str | None, target_tag: str | None, pair: Pair) -> None:
     source, target = language_of(source_tag) or pair.source, language_of(target_tag) or pair.target
     if not (agree(source, pair.source) and agree(target, pair.target)):
-        raise InputError(
+        raise OtherLanguagesError(
             f"{path} says that it goes from {source} to {target}, but the direction is {pair}.",
             f"Give --pair {source}-{target}, or correct the file's languages.",
         )

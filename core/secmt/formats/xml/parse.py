@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,6 +10,7 @@ from lxml import etree
 
 from secmt.errors import InputError
 from secmt.formats.decoding import ENCODING_HINT
+from secmt.formats.reading_characters import mark_forbidden
 
 Element: TypeAlias = etree._Element
 
@@ -75,8 +77,24 @@ def elements(
 def streamed(
     path: Path, roots: tuple[str, ...], names: tuple[str, ...], encoding: str | None
 ) -> Iterator[Element]:
-    """As `elements`, but each is freed once it has been used. Its ancestors stay."""
-    for element in elements(path, roots, names, encoding):
+    """As `elements`, but each is freed once it has been used. Its ancestors stay.
+
+    A character that XML forbids comes as `DAMAGED`. Only a file that has one is read into memory.
+    """
+    done = 0
+    try:
+        for element in _freed(elements(path, roots, names, encoding)):
+            yield element
+            done += 1
+    except InputError as error:
+        if not isinstance(error.__cause__, etree.XMLSyntaxError):
+            raise
+        marked = mark_forbidden(path.read_bytes())
+        yield from islice(_freed(elements(path, roots, names, encoding, marked)), done, None)
+
+
+def _freed(found: Iterator[Element]) -> Iterator[Element]:
+    for element in found:
         yield element
         element.clear()
         parent = element.getparent()
