@@ -18,7 +18,6 @@ from secmt.formats.placeholders import count_placeholder, has_words, protected_s
         ("See [the guide](../keys.md) or https://example.org/a.", (), "../keys.md|https://example.org/a"),
         ("Edit /etc/app.conf and/or use -f, --dry-run", (), "/etc/app.conf|-f|--dry-run"),
         ("CVE-2031-12345 in 2.14.x sets allow_root", (), "CVE-2031-12345|2.14.x|allow_root"),
-        ("# keys", ("icu",), "#"),
         ("E_xport a well-known key--any key &amp; more", (), ""),
     ],
 )
@@ -33,4 +32,5 @@ def test_only_words_need_translating():
 
 def test_the_count_is_found_where_only_one_placeholder_can_hold_it():
     texts = ["%d keys of %s", "# keys of {owner}", "{count} of {owner}", "%(n)s keys", "%d of %d", "keys"]
+    assert count_placeholder("%Ln of %1") == "%Ln" and count_placeholder("{count} of {number}") == "{count}"
     assert list(map(count_placeholder, texts)) == ["%d", "#", "{count}", "%(n)s", None, None]

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 
 from secmt.formats.placeholders.literals import ADDRESS, find_literals
 from secmt.formats.placeholders.markup import find_code, find_tags
-from secmt.formats.placeholders.old import PLACEHOLDERS_DIFFER as PLACEHOLDERS_DIFFER
-from secmt.formats.placeholders.old import damage as damage
-from secmt.formats.placeholders.old import fits_format as fits_format
-from secmt.formats.placeholders.old import same_tags as same_tags
 from secmt.formats.placeholders.variables import ICU_CHOICE, find_guessed, placeholder_pattern
 
 Span = tuple[int, int]
 
-_NUMERIC = re.compile(r"^%[^A-Za-z]*(?:\(\w+\))?[hlzjt]*[diu]$|PRI[diu]|(?i:count|num)|\bL?n\b")
-_ICU_COUNT = re.compile(r"(?<![&\w])#(?!\w)")
+_NUMERIC = re.compile(
+    r"^%[^A-Za-z]*(?:\(\w+\))?[hlzjt]*[diu]$|PRI[diu]|(?<![a-z])(?:count|num)|Count|\bL?n\b"
+)
+_ICU_COUNT = re.compile(r"(?<!\S)#(?!\S)")
 
 
 def protected_spans(text: str, syntax: Sequence[str] = ()) -> list[Span]:
@@ -43,8 +41,11 @@ def has_words(text: str) -> bool:
 
 def count_placeholder(text: str) -> str | None:
     """The placeholder that holds a plural message's number, if only one can."""
-    found = [match[0] for match in _placeholders(text, ("icu",)) if match[0] != "%%"]
-    only = [each for each in found if each == "#"] or [each for each in found if holds_count(each)] or found
+    found = [match[0] for match in _placeholders(text, ()) if match[0] != "%%"]
+    for usual in ("{count}", "%n", "%Ln"):
+        if usual in found:
+            return usual
+    only = [each for each in found if holds_count(each)] or _ICU_COUNT.findall(text) or found
     return only[0] if len(only) == 1 else None
 
 
@@ -53,8 +54,7 @@ def holds_count(placeholder: str) -> bool:
 
 
 def _placeholders(text: str, syntax: Sequence[str]) -> list[re.Match[str]]:
-    found = [*placeholder_pattern(text, syntax).finditer(text), *find_guessed(text)]
-    return [*found, *_ICU_COUNT.finditer(text)] if "icu" in syntax else found
+    return [*placeholder_pattern(text, syntax).finditer(text), *find_guessed(text)]
 
 
 def _without(text: str, spans: Sequence[Span]) -> str:

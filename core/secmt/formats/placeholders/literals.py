@@ -9,6 +9,9 @@ _ADDRESS = (
 )
 ADDRESS = re.compile(_ADDRESS, re.ASCII)
 
+LONGEST_LABEL = 80
+"""Of a menu item or button, whose _ or & marks its accelerator key."""
+
 _STARTS = r"(?<![^\s(\[{\"'`“„«‘‚「=|,>])"
 _EXTENSIONS = (
     "conf|cfg|ini|toml|ya?ml|json|xml|html?|txt|md|log|csv|pdf|png|jpe?g|svg|zip|gz|tar|deb|rpm|exe|dll|so"
@@ -22,21 +25,24 @@ _KINDS = {
         rf"|(?<![\w.%$-])\w[\w-]+(?:\.[\w-]+)*\.(?:{_EXTENSIONS})\b"
     ),
     # Not the dashes of "a key--any key".
-    "option": rf"(?<![\w-])--[a-zA-Z][a-zA-Z0-9]*(?:[-_][a-zA-Z0-9]+)*|{_STARTS}-[A-Za-z](?![\w-])",
+    "option": rf"(?<![\w-])--[a-z][a-zA-Z0-9]*(?:[-_][a-zA-Z0-9]+)*|{_STARTS}-(?:[A-Z]|[a-z]+)(?![\w-])",
     "identifier": (
         r"(?<![\w.%$-])(?:[A-Z]{2,}(?:-\d+)+\b|0x[0-9A-Fa-f]+\b"  # CVE-2031-12345, 0x1F
         r"|v?\d+\.\d+(?:\.(?:\d+|x\b))+(?:/\d+)?"  # 2.14.x, 192.0.2.0/24
         r"|[0-9a-f]{4}(?::[0-9a-f]{0,4}){2,7}\b"  # 2001:db8::1
-        r"|[A-Za-z]\w+\(\)|[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+)"
+        r"|[A-Za-z]\w+\(\)|[._]{0,2}[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+)"
     ),
 }
 _LITERAL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()), re.ASCII)
 _MAY_HOLD_ONE = re.compile(r"[-/_@\\]|[.:]\w|0x|\(\)")
-_ACCELERATED_WORD = re.compile(r"[A-Z][a-z]*_[a-z]+")
+_ACCELERATED = re.compile(r"[A-Z][a-z]*_[a-z]+|[a-z]_[a-z]+|[a-z]+_[a-z]")
+_ONE_NAME = re.compile(r"\s*[A-Za-z]\w*\s*")
 
 
 def find_literals(text: str) -> list[re.Match[str]]:
     """Each match's `lastgroup` is its kind: address, path, option or identifier."""
-    if not _MAY_HOLD_ONE.search(text):
+    # A name that is all of a message, such as column_name, is there to be translated.
+    if not _MAY_HOLD_ONE.search(text) or _ONE_NAME.fullmatch(text):
         return []
-    return [match for match in _LITERAL.finditer(text) if not _ACCELERATED_WORD.fullmatch(match[0])]
+    is_label = text[0].isupper() and text.count("_") == 1 and len(text) <= LONGEST_LABEL
+    return [found for found in _LITERAL.finditer(text) if not (is_label and _ACCELERATED.fullmatch(found[0]))]

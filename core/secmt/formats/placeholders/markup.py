@@ -1,6 +1,7 @@
 """Tags and code: HTML, XML, rich text, shortcodes, Markdown and reStructuredText."""
 
 import re
+from collections.abc import Collection, Sequence
 
 _TAG = re.compile(
     r"<!--(?:(?!<!--).)*?-->"
@@ -10,6 +11,7 @@ _TAG = re.compile(
 _SHORTCODE = re.compile(r"\[(?P<closes>/?)(?P<name>[A-Za-z][\w-]*)(?P<rest>[ =][^\[\]]*|)\]", re.ASCII)
 _STANDS_ALONE = re.compile(r"br|hr|wbr|p|li|b|i|u|em|strong|div|span|td|tr|ul|ol|g\d+", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""^=["'#\d]|\s[\w:-]+=["']|\s(?:href|src|id|class)=|/$""")
+_PROSE_ATTRIBUTE = re.compile(r"""\b(alt|title|placeholder|aria-label|caption)=("[^"]*"|'[^']*')""")
 
 _PROSE_ROLES = "abbr|dfn|guilabel|menuselection|term|emphasis|strong|sub|sup|kbd|samp"
 _ROLE = r"(?<![\w:]):[a-z][\w:+.-]{0,40}:"
@@ -22,13 +24,13 @@ _CODE = re.compile(
 )
 
 
-def find_tags(text: str) -> list[re.Match[str]]:
-    """Markup only: the `<file>` and `[option]` of a usage line are words to translate."""
+def find_tags(text: str, names: Collection[str] = ()) -> list[re.Match[str]]:
+    """Markup only: the `<file>` and `[option]` of a usage line are words, unless they are among `names`."""
     tags = []
     for opener, pattern in (("<", _TAG), ("[", _SHORTCODE)):
         if opener in text:
             found = list(pattern.finditer(text))
-            closed = {tag["name"] for tag in found if tag["closes"]}
+            closed = {tag["name"] for tag in found if tag["closes"]}.union(names)
             tags += [tag for tag in found if tag["name"] in closed or _is_markup(tag)]
     return sorted(tags, key=re.Match.start)
 
@@ -37,6 +39,33 @@ def _is_markup(tag: re.Match[str]) -> bool:
     if tag["name"] is None or _ATTRIBUTE.search(tag["rest"]):
         return True
     return tag[0][0] == "<" and not tag["rest"].strip() and bool(_STANDS_ALONE.fullmatch(tag["name"]))
+
+
+def signature(tag: re.Match[str]) -> str:
+    """The tag without what a translation may change: its spacing, and attributes that hold prose."""
+    return " ".join(_PROSE_ATTRIBUTE.sub(r'\1="…"', tag[0]).split()).replace(" />", "/>")
+
+
+def in_order(before: Sequence[re.Match[str]], after: Sequence[re.Match[str]]) -> bool:
+    """Elements may move, as long as they still nest."""
+    old, new = _paired(before), _paired(after)
+    return old == new or (_nest(old) and _nest(new))
+
+
+def _paired(tags: Sequence[re.Match[str]]) -> list[tuple[str, bool]]:
+    """The name of each tag that has a partner, and whether it closes."""
+    closed = {tag["name"] for tag in tags if tag["closes"]}
+    return [(tag["name"], bool(tag["closes"])) for tag in tags if tag["name"] in closed]
+
+
+def _nest(tags: Sequence[tuple[str, bool]]) -> bool:
+    opened: list[str] = []
+    for name, closes in tags:
+        if not closes:
+            opened.append(name)
+        elif not opened or opened.pop() != name:
+            return False
+    return not opened
 
 
 def find_code(text: str) -> list[re.Match[str]]:

@@ -24,11 +24,11 @@ _NAMED = r"%\d*\$?#@\w+@|%<\w+>[a-z]?|%\{[^{}]*\}"
 _NUMBERED = r"%L?\d\d?(?!\d)(?:%(?![\w%]))?"
 
 _PER_CENT = {
-    "printf": rf"%%|{_NAMED}|{_ARGUMENT}[-+#0' ]*(?:I(?!64))?{_SIZE}{_CONVERSION}|%\d+%|%",
+    "printf": rf"% *%|{_NAMED}|{_ARGUMENT}[-+#0' ]*(?:I(?!64))?{_SIZE}{_CONVERSION}|%\d+%|%",
     "qt": r"%L?(?:\d\d?|n)",
     "drupal": rf"%%|{_BETWEEN_PER_CENTS}|{_PER_CENT_WORD}",
     "none": _BETWEEN_PER_CENTS,
-    "unknown": rf"%%|{_NAMED}|{_BETWEEN_PER_CENTS}|{_PRINTF}|%Ln|(?<!\d){_NUMBERED}",
+    "unknown": rf"%%|{_NAMED}|{_BETWEEN_PER_CENTS}|%Ln\b|{_PRINTF}|(?<!\d){_NUMBERED}",
 }
 _OTHERS = (
     r"\{\{\{?[^{}]*\}\}\}?|\{%[^{}]*%\}|[$#]\{[^{}]*\}"  # Handlebars, i18next, Jinja, shells, Ruby

@@ -1,26 +1,51 @@
 """What is wrong with a translation, judged from its unit alone. Runs, files and reports share these."""
 
+from collections.abc import Callable, Iterator
+
 from secmt.common.languages import Pair
-from secmt.formats.decoding import split_lines
-from secmt.formats.placeholders import PLACEHOLDERS_DIFFER, damage, fits_format
+from secmt.pipeline.checks import content, language, layout, literals, markup, placeholders
+from secmt.pipeline.checks.candidate import Candidate
 from secmt.prompts.glossary import Glossary
 from secmt.units import Fault, Unit
+
+Check = Callable[[Candidate], Iterator[Fault]]
+
+CHECKS: tuple[Check, ...] = (
+    placeholders.check_placeholders,
+    markup.check_tags,
+    markup.check_code,
+    literals.check_literals,
+    literals.check_numbers,
+    layout.check_accelerators,
+    layout.check_line_breaks,
+    layout.check_length_limit,
+    language.check_language,
+    language.check_mixed_scripts,
+    content.check_loops,
+    content.check_lost_text,
+    content.check_added_text,
+)
 
 
 class Checker:
     """The checks for one direction."""
 
     def __init__(self, pair: Pair, glossary: Glossary | None = None) -> None:
-        self.pair, self.glossary = pair, glossary
+        self.pair = pair
+        self._checks = CHECKS
 
     def faults(self, unit: Unit, text: str) -> tuple[Fault, ...]:
+        """At most one of each kind, whose detail names all that is wrong in that way."""
         if not text.strip():
-            return (Fault("empty"),)
-        faults = []
-        if not all(fits_format(unit.source, text, syntax) for syntax in unit.syntax):
-            faults.append(Fault(PLACEHOLDERS_DIFFER, breaking=True))
-        elif kind := damage(unit.source, text):
-            faults.append(Fault(kind))
-        if len(split_lines(unit.source.strip())) != len(split_lines(text.strip())):
-            faults.append(Fault("line breaks differ"))
-        return tuple(faults)
+            return (Fault("empty"),) if unit.source.strip() else ()
+        candidate = Candidate(unit, text, self.pair)
+        by_kind: dict[str, list[Fault]] = {}
+        for check in self._checks:
+            for fault in check(candidate):
+                by_kind.setdefault(fault.kind, []).append(fault)
+        return tuple(_merged(faults) for faults in by_kind.values())
+
+
+def _merged(faults: list[Fault]) -> Fault:
+    details = dict.fromkeys(fault.detail for fault in faults)
+    return Fault(faults[0].kind, ", ".join(details), any(fault.breaking for fault in faults))

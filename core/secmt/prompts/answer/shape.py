@@ -12,9 +12,9 @@ _ENDINGS = {
     **dict.fromkeys(":：", ":"),
 }
 _SENTENCE_GAP = re.compile(
-    r"(?<=\S\S)[.!?…؟।۔։።][\"'”“»)]*\s+(?=(\S))"
+    r"[.!?؟।۔։።](?<![\s.]\w\.)(?<!\.\.)[\"'”“»)]*\s+(?=(\S))"  # not after an initial, e.g. or three dots
     r"|[。！？]\s*(?=([^\s。！？」』）”]))"
-    r"|(?<=[a-z]{3})\.(?=([A-Z])[a-z]+ )"  # with its space forgotten
+    r"|\.(?<=[a-z]{3}\.)(?=([A-Z])[a-z]+ )"  # with its space forgotten
 )
 _BLANK_LINES = re.compile(r"\n\s*\n")
 

@@ -1,0 +1,114 @@
+"""Whether a translation is in the language that was asked for."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+import regex
+
+from secmt.common.language_tags import base_language
+from secmt.common.languages import language_name
+from secmt.pipeline.checks.candidate import Candidate
+from secmt.units import Fault
+
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
+COPY = "copy of the source"
+WRONG_SCRIPT = "wrong script"
+WRONG_LANGUAGE = "wrong language"
+MIXED_SCRIPTS = "mixed scripts"
+
+FEWEST_LETTERS = 15
+"""Of a text whose language can be told."""
+SURE_MARGIN = 15
+"""By how much another language's log probability must exceed the target's."""
+
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"], "Kore": ["Hang", "Hani"]}
+_LOOK_ALIKES = regex.compile(r"\p{Latin}[\p{Cyrillic}\p{Greek}]|[\p{Cyrillic}\p{Greek}]\p{Latin}")
+_USAGE_LINE = regex.compile(r"\[-|\] \[|\w \[?<\w|\.\.\.\]| \| |^\s*[a-z][\w -]* (?:--?\w|\[)")
+_TWO_WORDS = regex.compile(r"(?<![\w-])\p{L}\p{Ll}+ \p{Ll}{2,}(?![\w-])")
+_THREE_WORDS = regex.compile(r"(?<![\w-])\p{L}+,? \p{Ll}+,? \p{L}\p{Ll}|\p{L}\p{Ll}+ \p{L}\p{Ll}+[.!?]\s*$")
+_LATIN = regex.compile(r"\p{Latin}+")
+# The identifier confuses the languages within each group, or knows them by another code.
+_CLOSE_LANGUAGES = (
+    {"no", "nb", "nn", "da"},
+    {"bs", "hr", "sr", "cnr"},
+    {"id", "ms"},
+    {"zh", "yue", "wuu"},
+    {"ar", "ary", "arz"},
+)
+
+
+def check_language(candidate: Candidate) -> Iterator[Fault]:
+    source, target = candidate.pair
+    source_words, words = _WORD.findall(candidate.source_prose), _WORD.findall(candidate.prose)
+    known = {word.lower() for word in source_words}
+    # Names and terms that are kept from the source say nothing about the translation's language.
+    new_words = [word for word in words if word.lower() not in known]
+    if not new_words:
+        if base_language(source) != base_language(target) and _needs_translating(candidate, words):
+            yield Fault(COPY, f"it must be in {language_name(target)}")
+        return
+    own_letter, foreign_letters = _letters_of(target)
+    new_text = " ".join(new_words)
+    if foreign := [each for each in foreign_letters.findall(new_text) if each not in candidate.source]:
+        yield Fault(WRONG_SCRIPT, f"{' '.join(foreign[:3])} is not {language_name(target)}")
+    elif not own_letter.search(candidate.prose):
+        if any(len(word) > 2 and not word.isupper() for word in new_words) and len(words) > 1:
+            yield Fault(WRONG_SCRIPT, f"it must be in {language_name(target)}")
+    elif len(new_text) >= FEWEST_LETTERS and (other := _other_language(new_text, base_language(target))):
+        yield Fault(WRONG_LANGUAGE, f"it seems to be {language_name(other)}, not {language_name(target)}")
+
+
+def check_mixed_scripts(candidate: Candidate) -> Iterator[Fault]:
+    """A Latin c in a Cyrillic word looks right, but no search finds it. A name may take a native ending."""
+    if candidate.text.isascii() or not _LOOK_ALIKES.search(candidate.prose):
+        return
+    for word in _WORD.findall(candidate.prose):
+        if len(word) > 2 and _LOOK_ALIKES.search(word) and word not in candidate.source:
+            stem = _LATIN.match(word)
+            if not (stem and regex.search(rf"[%\\]{stem[0]}|\b(?=\w\w){stem[0]}s?\b", candidate.source)):
+                yield Fault(MIXED_SCRIPTS, f"{word} has letters of two alphabets")
+
+
+def _needs_translating(candidate: Candidate, words: list[str]) -> bool:
+    """A name, a command or a loan word may stay as it is, the more so in the target's own script."""
+    if not words or _USAGE_LINE.search(candidate.text):
+        return False
+    own_letter, foreign_letters = _letters_of(candidate.pair.target)
+    if own_letter.search(candidate.prose):
+        return bool(_THREE_WORDS.search(candidate.prose))
+    return any(pattern.search(candidate.prose) for pattern in (_TWO_WORDS, _THREE_WORDS, foreign_letters))
+
+
+@cache
+def _letters_of(language: str) -> tuple["regex.Pattern[str]", "regex.Pattern[str]"]:
+    """A letter of the language's script, and letters that are neither that nor Latin nor symbols."""
+    import langcodes
+
+    script = langcodes.get(language).maximize().script or "Latn"
+    own = "".join(rf"\p{{Script={each}}}" for each in _SCRIPTS.get(script, [script]))
+    try:
+        return regex.compile(f"[{own}]"), regex.compile(rf"(?V1)[\p{{L}}--[{own}\p{{Latin}}\p{{Common}}μΩ]]+")
+    except regex.error:  # Unicode has no such script, so any letter will do.
+        return _WORD, regex.compile("(?!)")
+
+
+def _other_language(text: str, target: str) -> str:
+    """The language that the text is surely in, if that is not the target's."""
+    accepted = next((group for group in _CLOSE_LANGUAGES if target in group), {target})
+    identifier = _identifier()
+    best, best_score = identifier.classify(text[:1000])
+    if best in accepted or best == "zxx":  # no language at all
+        return ""
+    scores = [score for language, score in identifier.rank(text[:1000]) if language in accepted]
+    return str(best) if scores and best_score - scores[0] > SURE_MARGIN else ""
+
+
+@cache
+def _identifier() -> "LanguageIdentifier":
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
