@@ -50,7 +50,7 @@ def time_secmt(precision, options):
     loads = {}
     if options.train:
         protocol = ours.load_protocol("corrected", workloads.RAW)
-        examples = workloads.course(protocol, options.train + 1)
+        examples = workloads.training_set(protocol, options.train + 1)
         ticks.clear()
         backend.train(examples, protocol, Path(os.environ["SECMT_ARTIFACTS"], precision), ours.JOB)
         seconds = median(after - before for before, after in pairwise(ticks))
