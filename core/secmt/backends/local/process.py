@@ -1,5 +1,6 @@
 """What a process must have set before it imports torch."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -17,6 +18,7 @@ def prepare_process() -> None:
     # torch would hand some operations to Triton, which needs a C compiler.
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     _let_idle_threads_sleep()
+    _avoid_page_faults()
 
     # With torch and transformers imported, a full collection takes 0.25 s; by default they come often.
     gc.set_threshold(100_000)
@@ -33,8 +35,19 @@ def _let_idle_threads_sleep() -> None:
     Sleeping at once would cost a wake-up for each small operation, so they still spin across short gaps.
     """
     if "OMP_WAIT_POLICY" not in os.environ:
-        os.environ.setdefault("GOMP_SPINCOUNT", "2000")  # GNU's OpenMP, on Linux
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # GNU's OpenMP, on Linux
         os.environ.setdefault("KMP_BLOCKTIME", "0")  # LLVM's and Intel's, in milliseconds
+
+
+def _avoid_page_faults() -> None:
+    """By default each layer's activations go back to the system, and the next layer's are mapped anew."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_threshold, most_arenas = ctypes.CDLL(None).mallopt, -1, -3, -8
+        mallopt(mmap_threshold, 32 * 2**20)
+        mallopt(trim_threshold, 2**30)
+        mallopt(most_arenas, 1)  # Another thread's arena would ignore that threshold.
+    if Path("/sys/kernel/mm/transparent_hugepage").exists():
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # torch then asks for huge pages.
 
 
 def cpu_quota(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:

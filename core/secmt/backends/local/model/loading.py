@@ -11,8 +11,8 @@ from transformers import MODEL_FOR_CAUSAL_LM_MAPPING as CAUSAL_MODELS
 from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
 
 from secmt.backends.local.device import GIB, compute_dtype, device, free_memory, on_gpu
-from secmt.backends.local.model.fast_path import choose_path
-from secmt.backends.local.model.layers import dequantise, speed_up
+from secmt.backends.local.model.fast_path import choose_path, stock_reference
+from secmt.backends.local.model.layers import dequantise
 from secmt.backends.local.model.precision import quantise_to_int8, tile_for_cpu
 from secmt.backends.local.model.tokens import Encoder, load_tokenizer
 from secmt.errors import SecmtError
@@ -55,10 +55,7 @@ def nf4(dtype: torch.dtype | None = None) -> BitsAndBytesConfig:
     )
 
 
-def load(
-    folder: Path, quantization: str | bool, trust_remote_code: bool, dtype: torch.dtype | None = None
-) -> Loaded:
-    quantization, dtype = "nf4" if quantization is True else quantization, dtype or compute_dtype()
+def load(folder: Path, quantization: str, trust_remote_code: bool, dtype: torch.dtype) -> Loaded:
     tokenizer = load_tokenizer(folder, trust_remote_code)
     result: Any = AutoModelForCausalLM.from_pretrained(
         folder,
@@ -74,16 +71,16 @@ def load(
         raise SecmtError(f"{folder} has no weights for {missing[0]}.", "Fetch or save the model again.")
     model.eval().requires_grad_(False)
     parameters = count_parameters(model)
+    if quantization == "int8":  # Its weights differ by design, so they are part of the reference.
+        quantise_to_int8(model, dtype)
+    reference = stock_reference(model, tokenizer)
     if _has_room_to_dequantise(model):
         dequantise(model, dtype)
-    if quantization == "int8":
-        quantise_to_int8(model, dtype)
-    elif not on_gpu():
+    if not on_gpu():
         tile_for_cpu(model)
-    speed_up(model)
     encoder = Encoder(tokenizer, model.generation_config.eos_token_id)
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2048
-    return Loaded(model, encoder, parameters, context, *choose_path(model))
+    return Loaded(model, encoder, parameters, context, *choose_path(model, reference))
 
 
 def _packed_weights(model: Any) -> int:
