@@ -18,6 +18,7 @@ STEPS = {
     "shapes": "shapes",
     "generate": "ours",
     "train": "ours",
+    "latency": "latency",
     "generate_peer": "peers",
     "continuous_peer": "peers",
     "flash_continuous_peer": "peers",
@@ -34,11 +35,13 @@ parser.add_argument("--tokenizer", help="a folder with Mistral's tokenizer, for 
 parser.add_argument("--model", help="time this model instead of Mistral's shape")
 parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "secmt-speed"))
 parser.add_argument("--memory", default="24", help="the cap in GiB")
+parser.add_argument("--dtype", default="auto")
+parser.add_argument("--no-flash", action="store_true", help="attend as a card before Ampere must")
 parser.add_argument("--prompts", type=int, default=1188, help="in the standard workload")
 parser.add_argument("--workload", nargs="+", default=["small", "longer", "standard"])
 parser.add_argument("--no-sweep", action="store_true", help="time each peer at one setting")
 parser.add_argument("--protocol", nargs="+", default=["corrected", "thesis"], help="for the grid")
-parser.add_argument("--shape", nargs="+", default=["mistral", "llama2"], help="the 7B shapes to use")
+parser.add_argument("--shape", nargs="+", default=["mistral", "llama2"], help="or gemma2, qwen3.5")
 parser.add_argument("--profile", action="store_true", help="also list secmt's costliest kernels")
 parser.add_argument("--timeout", type=int, default=900, help="seconds a step")
 parser.add_argument("--only", help=argparse.SUPPRESS)

@@ -8,6 +8,7 @@ from statistics import fmean, median
 import torch
 
 from secmt.backends import open_backend
+from secmt.backends.local.model import attention
 from secmt.config.plan import Plan, SystemId
 from secmt.config.protocol import load_protocol
 from secmt.events import Progress, ignore
@@ -29,8 +30,10 @@ TRAININGS = {
 
 
 def loaded_backend(options, emit=ignore):
+    if options.no_flash:
+        attention.has_flash = lambda dtype: False
     started = clock()
-    backend = open_backend(options.model, Plan(), read_settings(), emit)
+    backend = open_backend(options.model, Plan(dtype=options.dtype), read_settings(), emit)
     backend.load()
     print(f"secmt, loading: {clock() - started:.1f} s; {backend._model().path}")
     return backend

@@ -1,7 +1,14 @@
-"""Checkpoints with the two 7B shapes and random weights, in bf16 as the real ones come."""
+"""Checkpoints in the shapes of real models, with random weights, in bf16 as the real ones come."""
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, MistralConfig
+from transformers import (
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    Gemma2Config,
+    LlamaConfig,
+    MistralConfig,
+    Qwen3_5TextConfig,
+)
 
 from tests.benchmarks.speed.workloads import clock
 
@@ -13,6 +20,14 @@ CHAT_TEMPLATE = (
 SHAPES = {
     "mistral": MistralConfig(sliding_window=None, rope_theta=1e6, max_position_embeddings=32768),
     "llama2": LlamaConfig(max_position_embeddings=4096),
+    "gemma2": Gemma2Config(
+        hidden_size=3584,
+        intermediate_size=14336,
+        num_hidden_layers=42,
+        num_attention_heads=16,
+        num_key_value_heads=8,
+    ),
+    "qwen3.5": Qwen3_5TextConfig(),
 }
 
 
