@@ -1,9 +1,12 @@
+from itertools import accumulate
+
 import pytest
 import torch
 
 from secmt.backends.local.device import compute_dtype, device, on_gpu
 from secmt.backends.local.model import attention
 from secmt.backends.local.model.packing import Group, Keys
+from secmt.backends.local.model.plain_attention import attend_plainly, step_in_place
 from tests.engine import kit
 
 
@@ -46,3 +49,39 @@ def test_a_step_through_joined_heads_equals_plain_attention(heads, key_heads, ch
         kit.gap(attention._attend_with_flash(query, key, value, group, channels**-0.5, None), expected)
         < kit.TOLERANCE / 4
     )
+
+
+def reference(query, key, value, group, scale, window, cap):
+    key, value = (states.repeat_interleave(query.shape[1] // key.shape[1], 1) for states in (key, value))
+    outputs = []
+    for queries, (start, length) in zip(query.split(group.lengths), group.keys.spans, strict=True):
+        scores = torch.einsum("qhc,khc->hqk", queries, key[start : start + length]) * scale
+        back = (torch.arange(length - len(queries), length)[:, None] - torch.arange(length)).to(device())
+        scores = (cap * (scores / cap).tanh() if cap else scores).where(
+            (back >= 0) & (back < (window or length)), -1e9
+        )
+        outputs.append(torch.einsum("hqk,khc->qhc", scores.softmax(-1), value[start : start + length]))
+    return torch.cat(outputs)
+
+
+@pytest.mark.parametrize("window", [None, 40])
+@pytest.mark.parametrize("counts", [[1, 1, 1], [1, 90, 7]])
+@pytest.mark.parametrize("kernel", ["soft cap", "memory-efficient"])
+def test_the_other_kernels_equal_attention_one_sequence_at_a_time(kernel, counts, window):
+    if kernel == "memory-efficient" and not on_gpu():
+        pytest.skip("needs a GPU")
+    torch.manual_seed(0)
+    query = torch.randn(sum(counts), 8, 64).to(device(), compute_dtype())
+    key, value = torch.randn(2, 320, 2, 64).to(query)
+    starts, first_slots, lengths = (
+        torch.tensor(numbers, dtype=torch.int32, device=device())
+        for numbers in (list(accumulate(counts, initial=0)), [32, 128, 64, 0], [1, 150, 33])
+    )
+    group = Group(sum(counts), starts, max(counts), Keys(first_slots, lengths, 150), states=lengths)
+    if kernel == "soft cap":
+        attend, cap = step_in_place if group.longest == 1 else attend_plainly, 1.5
+        output = attend(query, key, value, group, 0.2, window, cap)
+    else:
+        output, cap = attention._attend_memory_efficiently(query, key, value, group, 0.2, window), None
+    expected = reference(query.float(), key.float(), value.float(), group, 0.2, window, cap)
+    assert kit.gap(output, expected) < kit.TOLERANCE / 4

@@ -4,10 +4,16 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 from msgspec import structs
 
+from secmt.backends.local.device import on_gpu
+from secmt.backends.local.generate.kv_cache import Capacity, KVCache
 from secmt.backends.local.generate.runner import ModelRunner
 from secmt.backends.local.generate.sequence import Sequence
+from secmt.backends.local.model.fast_path import packed_logits
+from secmt.backends.local.model.lora import new_adapter
+from secmt.backends.local.model.merging import merge_adapter, round_stochastically, unmerge_adapter
 from secmt.config.protocol import load_protocol
 from secmt.prompts.training_set import TrainingSet
 from tests.engine import kit
@@ -117,3 +123,35 @@ def test_guesses_go_on_where_the_draft_matches_best(written, guessed):
         seq.accept([token])
     seq.guess(3)
     assert seq.guesses == guessed
+
+
+def test_stochastic_rounding_keeps_a_change_that_bf16_cannot_hold():
+    changed = torch.ones(100_000) + 1e-3
+    assert (changed.bfloat16() == 1).all()
+    rounded = round_stochastically(changed, seed=0).bfloat16()
+    assert rounded.double().mean() - 1 == pytest.approx(1e-3, rel=0.05)
+
+
+@pytest.mark.skipif(not on_gpu(), reason="only a GPU merges")
+def test_a_merged_adapter_gives_the_same_logits_and_comes_off_exactly(tiny_model):
+    model, texts = kit.backend(tiny_model, "nf4")._model().model, [list(range(20, 60))]
+    before = packed_logits(model, texts)
+    adapted = new_adapter(model, load_protocol("thesis").training.lora, seed=0).eval()
+    for weight in (weight for weight in model.parameters() if weight.requires_grad):
+        weight.data = weight.data.normal_(std=0.05).to(model.dtype)
+    apart = packed_logits(model, texts)
+    merge_adapter(model)
+    assert kit.gap(packed_logits(model, texts), apart) < kit.gap(before, apart) / 5
+    unmerge_adapter(model)
+    adapted.unload()
+    assert torch.equal(packed_logits(model, texts), before)
+
+
+@pytest.mark.parametrize("penalty", [1.0, 1.3])
+def test_guesses_get_the_logits_that_single_steps_do(tiny_model, penalty):
+    loaded, text = kit.backend(tiny_model)._model(), [*range(20, 50), *range(20, 30)]
+    runner = ModelRunner(loaded.model, KVCache(loaded.model, Capacity(200, 2)), penalty, loaded.graphed)
+    stepped = [runner.logits([Sequence(text[:end], 9, start=100)]).clone() for end in range(35, 41)]
+    for _ in range(2):
+        other, guessing = Sequence(text[5:], 9, start=1), Sequence(text[:35], 9, start=50, guesses=text[35:])
+        assert kit.gap(runner.logits([other, guessing])[1:], torch.cat(stepped)) < kit.TOLERANCE

@@ -10,9 +10,7 @@ import torch
 
 from secmt.backends.base import Output
 from secmt.backends.local.device import (
-    GIB,
     compute_dtype,
-    free_memory,
     on_gpu,
     release_memory,
     reset_peak_memory,
@@ -21,11 +19,12 @@ from secmt.backends.local.device import (
 from secmt.backends.local.generate.dispatcher import Dispatcher
 from secmt.common.rank import Rank
 from secmt.config.plan import Plan, SystemId
-from secmt.config.protocol import Protocol
+from secmt.config.protocol import Prompting, Protocol
 from secmt.errors import ModelError, SecmtError, explain
 from secmt.events import Emit, Log
 from secmt.models.locate import Located, fetch_settings, fetch_weights, model_record
 from secmt.prompts.prompter import Query
+from secmt.prompts.render import Prompt
 from secmt.prompts.training_set import TrainingSet
 from secmt.records.runs import TrainingRecord
 from secmt.settings import Settings
@@ -43,13 +42,11 @@ class LocalBackend:
             quantization = "nf4" if on_gpu() else "none"
         self._dtype = compute_dtype(plan.dtype, located.parameters or _rough_parameters(located.folder))
         self.record = model_record(located, quantization, str(self._dtype).removeprefix("torch."))
-        self._located, self._trust_remote_code = located, plan.trust_remote_code
+        self._located, self._plan = located, plan
         self._rank, self._emit, self._memory_gib = rank, emit, settings.gpu_memory_gib
         self._dispatcher = Dispatcher()
         self._loaded: Loaded | None = None
         self._adapter: tuple[Path, Any] | None = None
-        if located.folder is None:
-            self._check()
 
     def load(self) -> None:
         self._model()
@@ -74,6 +71,14 @@ class LocalBackend:
     ) -> TrainingRecord:
         """Leave a new adapter in `work_folder`, going on from the checkpoint there if there is one."""
         return self._dispatcher.run_alone(partial(self._train, training_set, protocol, work_folder, job))
+
+    def was_mistokenised(
+        self, prompts: Sequence[Prompt], prompting: Prompting, targets: Sequence[str] = ()
+    ) -> list[bool]:
+        from secmt.backends.local.model.tokens import was_mistokenised
+
+        folder = fetch_settings(self._located, self._emit)
+        return was_mistokenised(folder, self._plan.trust_remote_code, prompts, prompting, targets)
 
     def wait_for_everyone(self) -> None:
         if self._rank.world_size > 1:
@@ -132,21 +137,6 @@ class LocalBackend:
         self._loaded = self._adapter = None
         release_memory()
 
-    def _check(self) -> None:
-        from secmt.backends.local.model.loading import check_architecture
-
-        name, parameters = self.record.source, self._located.parameters or 0
-        check_architecture(fetch_settings(self._located, self._emit), name, self._trust_remote_code)
-        quantization = self.record.quantization
-        packed_bytes = 1.1 if quantization == "int8" else 0.55 if on_gpu() and quantization == "nf4" else None
-        needed = parameters * (packed_bytes or self._dtype.itemsize)
-        if needed > free_memory():
-            place = "on the GPU" if on_gpu() else "and PyTorch sees no GPU"
-            raise SecmtError(
-                f"{name} needs {needed / GIB:.0f} GiB, but {free_memory() / GIB:.0f} GiB are free {place}.",
-                "Run `secmt doctor`, or choose a smaller model such as --model smol.",
-            )
-
     def _load(self) -> "Loaded":
         if self._loaded is None:
             use_device(self._rank, self._memory_gib)  # The choice of a GPU holds for one thread.
@@ -159,12 +149,13 @@ class LocalBackend:
 
     def _fetch_and_load(self) -> "Loaded":
         from secmt.backends.local.model.loading import load
+        from secmt.backends.local.preflight import check_model
 
-        self._check()
+        check_model(fetch_settings(self._located, self._emit), self.record, self._plan)
         record, folder = self.record, fetch_weights(self._located, self._emit)
         self._emit(Log(f"Loading {record.source} ({record.dtype}, quantisation: {record.quantization})"))
         with self._memory_errors():
-            return load(folder, record.quantization, self._trust_remote_code, self._dtype)
+            return load(folder, record.quantization, self._plan.trust_remote_code, self._dtype)
 
     def _use_adapter(self, folder: Path | None) -> None:
         from secmt.backends.local.model.lora import load_adapter
