@@ -60,11 +60,16 @@ def test_the_thesis_parameter_counts(config, trainable, total):
     assert count_parameters(model) == total
 
 
-@pytest.mark.parametrize("model_type", ["llama", "mistral", "gemma2"])
+@pytest.mark.parametrize("model_type", ["llama", "mistral", "gemma2", "qwen3_5_text"])
 @pytest.mark.parametrize("room", ["one pass", "graph shapes", "several passes", "recomputing"])
 def test_loss_and_gradients_equal_a_plain_steps(tmp_path, model_type, room, monkeypatch):
-    window = {"sliding_window": 16} if model_type == "mistral" else {}
-    folder = tiny.make_model(tmp_path, model_type, head_dim=16, initializer_range=0.05, **window)
+    peculiar = {
+        "mistral": {"sliding_window": 16},
+        "gemma2": {"sliding_window": 16, "attn_logit_softcapping": 0.05},
+        "qwen3_5_text": kit.LINEAR_ATTENTION,
+    }
+    settings = {"head_dim": 16, "initializer_range": 0.05} | peculiar.get(model_type, {})
+    folder = tiny.make_model(tmp_path, model_type, **settings)
     loaded, protocol = kit.backend(folder)._model(), protocol_with(lora__adapt_lm_head=True)
     adapted = new_adapter(loaded.model, protocol.training.lora, seed=0)
     stock = peft.get_peft_model(kit.stock_model(folder), adapted.peft_config["default"]).train()
@@ -117,10 +122,8 @@ def test_validation_goes_on_in_smaller_passes_when_memory_runs_out(tiny_model, m
     loaded, protocol = kit.backend(tiny_model)._model(), protocol_with()
     new_adapter(loaded.model, protocol.training.lora, seed=0)
     examples = loaded.encoder.examples(kit.training_examples(20), protocol.prompt, False)
-    expected, real = (
-        Trainer(loaded, protocol.training, longest=128, rank=ALONE).evaluate(examples),
-        Objective._loss,
-    )
+    expected = Trainer(loaded, protocol.training, longest=128, rank=ALONE).evaluate(examples)
+    real = Objective._loss
 
     def cramped(objective, columns, *places):
         if columns[0].numel() > 200:

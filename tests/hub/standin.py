@@ -170,6 +170,8 @@ class Handler(BaseHTTPRequestHandler):
         card = RepoCard(repo.files["README.md"].decode()).data.to_dict() if "README.md" in repo.files else {}
         siblings = [{"rfilename": path, "size": len(content)} for path, content in repo.files.items()]
         state = {"id": name, "sha": repo.sha, "private": repo.private, "gated": repo.gated and "manual"}
+        if size := len(repo.files.get("model.safetensors", b"")):
+            state["safetensors"] = {"total": size // 4, "parameters": {"F32": size // 4}}
         return {**state, "siblings": siblings, "cardData": card, "tags": card.get("tags", [])}
 
     def tree(self, repo, folder, everything):

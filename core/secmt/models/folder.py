@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 import huggingface_hub as hub
 import xxhash
+from safetensors import SafetensorError, safe_open
 
 from secmt.common.files import digest
 from secmt.errors import SecmtError
@@ -48,6 +50,16 @@ def folder_digest(folder: Path) -> str:
     paths = {path for pattern in (*SETTINGS, *WEIGHTS) for path in folder.glob(pattern)}
     with ThreadPoolExecutor() as pool:
         return digest(list(pool.map(fingerprint, sorted(paths))))
+
+
+def count_parameters(folder: Path) -> float:
+    """From the files' headers. An old `.bin` file has none, and is taken to hold 16-bit numbers."""
+    total = 0
+    for path in folder.glob(WEIGHTS[0]):
+        with suppress(SafetensorError), safe_open(path, "numpy") as file:  # Loading reports any damage.
+            names = file.keys()
+            total += sum(math.prod(file.get_slice(name).get_shape()) for name in names)
+    return total or sum(path.stat().st_size for path in folder.glob(WEIGHTS[1])) / 2
 
 
 def read_config(folder: Path, name: str = "config.json") -> dict[str, Any]:

@@ -44,7 +44,7 @@ def account(token: str) -> Account:
 
 
 def download(repo: str, revision: str | None, patterns: Sequence[str], emit: Emit) -> Path:
-    """Fetch the matching top-level files into the Hub's cache, and return their folder."""
+    """Fetch the matching files into the Hub's cache: top-level ones, unless a pattern names a folder."""
 
     class Reporter(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -60,9 +60,14 @@ def download(repo: str, revision: str | None, patterns: Sequence[str], emit: Emi
                 self.reported_at = time.monotonic()
                 emit(Progress(f"Downloading {repo}", int(self.n), int(self.total), "bytes"))
 
+    nested = None if any("/" in pattern for pattern in patterns) else "*/*"
     with talking_to_hub(repo):
         folder = hub.snapshot_download(
-            repo, revision=revision, allow_patterns=list(patterns), ignore_patterns="*/*", tqdm_class=Reporter
+            repo,
+            revision=revision,
+            allow_patterns=list(patterns),
+            ignore_patterns=nested,
+            tqdm_class=Reporter,
         )
     return Path(folder)
 

@@ -14,6 +14,7 @@ from secmt.models.folder import (
     SETTINGS,
     WEIGHTS,
     cached_folder,
+    count_parameters,
     folder_digest,
     has_experts,
     is_complete,
@@ -50,13 +51,13 @@ def locate(name: str, revision: str | None = None) -> Located:
         if not is_complete(folder):
             hint = "A model's folder holds what `save_pretrained` writes. For an adapter, use --adapter."
             raise SecmtError(f"{name} lacks config.json, the weights or the tokenizer.", hint)
-        return Located(str(folder), folder=folder)
+        return Located(str(folder), folder=folder, parameters=count_parameters(folder))
     repo = repo_name(name)
     try:
         return _ask_hub(repo, revision)
     except HubUnavailableError:
         if cached := cached_folder(repo, revision):
-            return Located(repo, cached.name, cached)
+            return Located(repo, cached.name, cached, count_parameters(cached))
         raise
 
 

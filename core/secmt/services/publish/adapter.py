@@ -27,7 +27,7 @@ def files(request: Publish, emit: Emit) -> dict[str, bytes]:
     job = jobs[results.best(among=jobs)]
     emit(Log(f"Adapter: {job.system}" + (f", the best of {len(jobs)}" if len(jobs) > 1 else "")))
 
-    adapter = stored_adapter(job.adapter or "")
+    adapter = stored_adapter(job.adapter or "", run)
     if adapter is None or adapter.record is None:
         message = f"The adapter of {job.system} is missing from the store, or damaged."
         raise SecmtError(message, "Repeat the run to train it again.")
@@ -67,7 +67,8 @@ def _candidates(manifest: Manifest, request: Publish) -> dict[SystemId, JobRecor
         # Its card would name this run's corpus as the adapter's training data.
         message = f"Run {manifest.name} only scored an adapter that was made elsewhere."
         raise InputError(message, "Publish it from the run that trained it.")
-    trained = {job.system: job for job in manifest.jobs if job.status == "done" and job.adapter}
+    first_seeds = reversed(manifest.jobs_matching(None, None, None).items())
+    trained = {system: job for system, job in first_seeds if job.status == "done" and job.adapter}
     if not trained:
         raise InputError(f"Run {manifest.name} has no adapter.", "Train one with `secmt run --mode qlora`.")
     matching = manifest.jobs_matching(request.model, request.mode, request.protocol)
@@ -76,4 +77,7 @@ def _candidates(manifest: Manifest, request: Publish) -> dict[SystemId, JobRecor
         known = "; ".join(map(str, trained))
         hint = f"By protocol, model and mode: {known}."
         raise InputError(f"No adapter of run {manifest.name} matches.", hint)
+    if origins := sorted({job.origin[0] for job in chosen.values() if job.origin}):
+        message = f"Run {manifest.name} only compares other runs."
+        raise InputError(message, f"Publish from the run that trained the adapter: {', '.join(origins)}.")
     return chosen

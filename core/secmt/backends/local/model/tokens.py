@@ -94,7 +94,7 @@ class Encoder:
         examples = []
         for prompt, whole, target in zip(unanswered, answered, targets, strict=True):
             # The prompt keeps its own tokens even where the target's first would merge with its last.
-            answer = whole[len(prompt) :] if whole[: len(prompt)] == prompt else self._plain([target])[0]
+            answer = whole[len(prompt) :] if whole[: len(prompt)] == prompt else self.tokens(target)
             end = next((index for index, token in enumerate(answer) if token in self.stop_tokens), None)
             answer = [*answer, self._eos] if end is None else answer[: end + 1]
             examples.append(Example(prompt + answer, 1 if score_prompt else len(prompt)))
@@ -117,8 +117,14 @@ class Encoder:
     def defining_file(self) -> str:
         return defining_file(Path(self._tokenizer.name_or_path))
 
+    def is_chat(self, prompting: Prompting) -> bool:
+        return bool(prompting.use_chat_template and self._tokenizer.chat_template)
+
+    def tokens(self, text: str) -> list[int]:
+        return self._plain([text])[0]
+
     def count(self, text: str) -> int:
-        return len(self._plain([text])[0])
+        return len(self.tokens(text))
 
     def decode(self, tokens: Sequence[int]) -> str:
         text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
@@ -126,7 +132,7 @@ class Encoder:
 
     def _encode(self, prompts: Sequence[Prompt], answers: list[str], prompting: Prompting) -> list[list[int]]:
         exchanges = list(zip_longest(prompts, answers))
-        if not (prompting.use_chat_template and self._tokenizer.chat_template):
+        if not self.is_chat(prompting):
             texts = [prompt.text + (answer or "") for prompt, answer in exchanges]
             return [self._bos + tokens for tokens in self._plain(texts)]
         template = self._tokenizer.get_chat_template()
