@@ -1,9 +1,10 @@
 """What is wrong with a translation, judged from its unit alone. Runs, files and reports share these."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from secmt.common.languages import Pair
-from secmt.pipeline.checks import content, language, layout, literals, markup, placeholders
+from secmt.pipeline.checks import content, language, layout, literals, markup, placeholders, terms
 from secmt.pipeline.checks.candidate import Candidate
 from secmt.prompts.glossary import Glossary
 from secmt.units import Fault, Unit
@@ -32,7 +33,7 @@ class Checker:
 
     def __init__(self, pair: Pair, glossary: Glossary | None = None) -> None:
         self.pair = pair
-        self._checks = CHECKS
+        self._checks = (*CHECKS, partial(terms.check_terms, glossary.checker(pair))) if glossary else CHECKS
 
     def faults(self, unit: Unit, text: str) -> tuple[Fault, ...]:
         """At most one of each kind, whose detail names all that is wrong in that way."""

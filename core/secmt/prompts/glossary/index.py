@@ -1,16 +1,12 @@
-"""A user's terms, and finding them in a sentence whatever their inflection."""
+"""Finding terms in a sentence, whatever their inflection."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from pathlib import Path
 
-from msgspec import Struct
-
-from secmt.common.language_tags import base_language, candidates
-from secmt.common.languages import Pair
-from secmt.errors import InputError
+from secmt.common.language_tags import base_language
 
 Term = tuple[str, str]
 """In the source language, and in the target language."""
@@ -19,49 +15,17 @@ Term = tuple[str, str]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _WORD = rf"(?V1)[\w--[{_UNSPACED}]]+|[^\s\p{{Dash}}]"
 _LONGEST_ACRONYM = 5
+_SHORTEST_STEM = 5
+"""A shorter one is inside too many other words: ключ is in включить."""
 _ALIKE = str.maketrans("’ёİ", "'еI")  # Python has no single lower-case letter for the Turkish İ
 
 
-class Glossary(Struct, frozen=True):
-    languages: tuple[str, ...]
-    entries: list[dict[str, str]]
-    """A term in two or more languages. Where entries share a term, the first is preferred."""
-    format: int = 1
-
-    def finder(self, pair: Pair) -> Callable[[str], list[Term]]:
-        """A function that lists a sentence's terms in order; of terms that overlap, the longest."""
-        source, target = self._language(pair.source), self._language(pair.target)
-        terms = [(entry[source], entry[target]) for entry in self.entries if {source, target} <= entry.keys()]
-        return _Index(terms, source).find
-
-    def _language(self, code: str) -> str:
-        if len(found := candidates(code, self.languages)) != 1:
-            raise InputError(
-                f"The glossary has {'more than one' if found else 'no'} language for {code}: "
-                f"it has {', '.join(self.languages)}.",
-                f"Give it one column named {code}, or choose other directions with --pair.",
-            )
-        return found[0]
-
-
-def read_glossary(path: Path | str) -> Glossary:
-    """Read a CSV, TSV, XLSX or TBX file."""
-    from secmt.formats.termbase import read_terms
-
-    return Glossary(*read_terms(Path(path)))
-
-
-def contains_term(text: str, term: str, language: str) -> bool:
-    return bool(_Index([(term, "")], language).find(text))
-
-
-class _Index:
+class TermIndex:
     def __init__(self, terms: Iterable[Term], language: str) -> None:
         self._language = base_language(language)
         self._terms: dict[tuple[str, ...], Term] = {}
         for term in terms:
-            words = tuple(word if _is_acronym(word) else word.lower() for word in _words(term[0]))
-            self._terms.setdefault(words, term)
+            self._terms.setdefault(term_key(term[0]), term)
         self._beginnings = {words[:end] for words in self._terms for end in range(1, len(words) + 1)}
         self._words_by_form: dict[str, list[str]] = defaultdict(list)
         for word in dict.fromkeys(word for words in self._terms for word in words):
@@ -69,6 +33,8 @@ class _Index:
                 self._words_by_form[form].append(word)
 
     def find(self, text: str) -> list[Term]:
+        if not self._terms:
+            return []
         readings = [self._readings(word) for word in _words(text)]
         spans = []
         for start in range(len(readings)):
@@ -92,6 +58,26 @@ class _Index:
         forms_and_stems = (*forms, *_forms(word.lower(), self._language))
         known = dict.fromkeys(each for form in forms_and_stems for each in self._words_by_form.get(form, ()))
         return sorted(known, key=lambda each: (each not in forms, each != word.lower()))
+
+
+def term_key(term: str) -> tuple[str, ...]:
+    """The same for all spellings of a term."""
+    return tuple(word if _is_acronym(word) else word.lower() for word in _words(term))
+
+
+def is_within_words(text: str, term: str, language: str) -> bool:
+    """Whether the stems of a term are there with a prefix or in a compound: отредактировать, Dateiname."""
+    stems = [min(_forms(word.lower(), base_language(language)), key=len) for word in _words(term)]
+    if sum(map(len, stems)) < _SHORTEST_STEM:
+        return False
+    words = " ".join(_words(text)).lower()
+    pattern = r"\w{0,5} ?".join(re.escape(_unmarked(stem)) for stem in stems)
+    return bool(re.search(pattern, _unmarked(words)))
+
+
+def _unmarked(text: str) -> str:
+    """Stemmers drop accents and umlauts."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.replace("ß", "ss")))
 
 
 def _is_acronym(word: str) -> bool:

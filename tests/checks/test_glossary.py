@@ -3,9 +3,12 @@ import pytest
 
 from secmt.common.languages import Pair
 from secmt.errors import InputError
+from secmt.pipeline.checks import Checker
 from secmt.prompts.glossary import Glossary, contains_term, read_glossary
+from secmt.units import Unit
 from tests.formats.samples import EN_RU, write
 
+EN_DE = Pair("en", "de")
 TERMS = [
     ("key", "ключ"),
     ("public key", "открытый ключ"),
@@ -102,3 +105,82 @@ def test_a_column_of_words_under_id_is_indonesian(tmp_path, cell, languages):
 
 def test_a_turkish_term_is_found_at_the_start_of_a_sentence():
     assert contains_term("İptal edildi.", "iptal", "tr")
+
+
+def review(glossary, source, text, pair=EN_DE):
+    return "; ".join(map(str, Checker(pair, glossary).faults(Unit(source), text)))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "en,de,status\nlock,Schloss,forbidden\nlock,Riegel,\nlock,Sperre,preferred\n",
+        "en,de,Forbidden\nlock,Schloss,TRUE\nlock,Sperre,FALSE\nlock,Riegel,\n",
+        "en,de,Status (de)\nlock,Schloss,not recommended\nlock,Sperre,\nlock,Riegel,admitted\n",
+        "en,de,forbidden\nlock,Sperre,Schloss; Lock\nlock,Riegel,\n",
+    ],
+)
+def test_a_forbidden_term_is_never_offered_and_is_flagged(tmp_path, table):
+    glossary = read_glossary(write(tmp_path, "a.csv", table))
+    assert glossary.finder(EN_DE)("Open the lock.") == [("lock", "Sperre")]
+    assert review(glossary, "Open the lock.", "Öffne das Schloss.") == (
+        "glossary term missing (“lock” must be “Sperre” or “Riegel”); "
+        "forbidden term (“Schloss” must not be used for “lock”)"
+    )
+    assert review(glossary, "Open the locks.", "Öffne die Riegel.") == ""
+    assert review(glossary, "Visit the castle.", "Besuche das Schloss.") == ""
+    assert msgspec.json.decode(msgspec.json.encode(glossary), type=Glossary) == glossary
+
+
+def test_a_word_may_be_forbidden_everywhere_or_needed_by_another_term(tmp_path):
+    table = "en,de,status\n,Blacklist,forbidden\nkey,Taste,forbidden\nbutton,Taste,\n"
+    glossary = read_glossary(write(tmp_path, "a.csv", table))
+    assert "“Blacklist” must not be used" in review(glossary, "Edit the list.", "Blacklist bearbeiten.")
+    assert review(glossary, "The button makes a key.", "Die Taste erzeugt einen Schlüssel.") == ""
+
+
+def test_a_deprecated_tbx_term_is_no_second_translation(tmp_path):
+    note = "<termNote type='administrativeStatus'>deprecatedTerm-admn-sts</termNote>"
+    content = (
+        "<martif><text><body><termEntry><langSet xml:lang='en'><tig><term>lock</term></tig></langSet>"
+        f"<langSet xml:lang='de'><tig><term>Schloss</term>{note}</tig><tig><term>Sperre</term></tig>"
+        "</langSet></termEntry></body></text></martif>"
+    )
+    said = review(read_glossary(write(tmp_path, "a.tbx", content)), "Open the lock.", "Öffne das Schloss.")
+    assert "must be “Sperre”)" in said and "forbidden term" in said
+
+
+@pytest.mark.parametrize("first_line", ["", "# Glossary in tab-separated format -*- coding: utf-8 -*-\n"])
+def test_omegats_glossary_takes_the_languages_of_its_one_direction(tmp_path, first_line):
+    glossary = read_glossary(
+        write(tmp_path, "glossary.txt", first_line + "safe\tTresor\nlock\tSperre\ta note\n")
+    )
+    assert glossary.finder(EN_DE)("the lock of a safe") == [("lock", "Sperre"), ("safe", "Tresor")]
+    assert glossary.for_pairs([EN_DE]).languages == ("en", "de")
+    with pytest.raises(InputError, match="only one direction"):
+        glossary.for_pairs([EN_DE, EN_RU])
+
+
+@pytest.mark.parametrize(
+    ("pair", "terms", "source", "text", "kept"),
+    [
+        (EN_RU, ["провайдер", "поставщик"], "Pick a term.", "Выберите поставщика.", True),
+        (EN_RU, ["редактировать"], "You can term it.", "Его можно отредактировать.", True),
+        (EN_RU, ["ключ"], "Turn the term on.", "Включите его.", False),
+        (EN_DE, ["Schlüssel"], "Open the term file.", "Öffne die Schlüsseldatei.", True),
+        (EN_DE, ["Acme Vault"], "Open term.", "Öffne den Acme-Tresor.", False),
+    ],
+)
+def test_any_listed_translation_counts_in_any_form(pair, terms, source, text, kept):
+    glossary = Glossary(tuple(pair), [{"en": "term", pair.target: term} for term in terms])
+    assert [use.kept for use in glossary.checker(pair).uses(source, text)] == [kept]
+
+
+def test_a_word_in_an_option_or_placeholder_is_no_term():
+    assert review(GLOSSARY, "Use --key or {key}", "Укажите --key или {key}", EN_RU) == ""
+
+
+def test_a_glossary_that_forbids_nothing_is_stored_as_it_always_was(tmp_path):
+    glossary = read_glossary(write(tmp_path, "a.csv", "en,de\nlock,Sperre\n"))
+    stored = {"languages": ["en", "de"], "entries": [{"en": "lock", "de": "Sperre"}], "format": 1}
+    assert msgspec.to_builtins(glossary) == stored | {"languages": ("en", "de")}

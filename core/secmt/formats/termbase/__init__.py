@@ -1,0 +1,1 @@
+"""Glossaries: tables, and TBX termbases."""
