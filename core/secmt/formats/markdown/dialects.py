@@ -19,7 +19,7 @@ _SYNTAX = re.compile(
     # MkDocs: !!! note "Title"
     rf"""{_LINE_START}(?P<indenting>(?:!!!|\?\?\?\+?|===\+?) (?:[\w -]*+"(?=.*"\s*$)|[\w -]++{_LINE_END}))"""
     # Docusaurus, VitePress and Pandoc: :::tip Title. Then definitions, and callouts: > [!tip] Title
-    rf"|{_LINE_START}(?P<opening>:::++ *+[\w-]*+(?:\{{.*\}}| *+\[?)|:[ \t]++|\[![\w-]++\][+-]? *+)"
+    rf"|{_LINE_START}(?P<opening>:::++ *+[\w-]*+(?:\{{.*\}}|\[(?=.*\]\s*$)| *+)|:[ \t]++|\[![\w-]++\][+-]? *+)"
     rf"|{_LINE_START}(?P<line>{_CODE_SHORTCODE}|(?=\{{%|\{{\{{[<%#])(?:{TEMPLATE}){_LINE_END}"
     rf"""|(?:{_ATTRIBUTE_LIST}|\[TOC\]|\[\[_?(?i:toc)_?\]\]|--8<--.*\S|\*\[[^\]\n]++\]:.*\S){_LINE_END}"""
     r"""|import [^\n`]*? from ["'][^\n`]*\S)"""
@@ -48,8 +48,8 @@ class Masked:
         for found in _SYNTAX.finditer(source):
             kind = found.lastgroup or ""
             start, end = found.span(kind)
-            # Braces in two code spans are no template.
-            if kind == "word" and found[0].count("`") % 2:
+            # Braces in two spans or blocks of code are no template.
+            if ("`" if kind == "word" else "```") in found[kind] or "\n~~~" in found[kind]:
                 continue
             filler = _FILLER * (end - start)
             if kind == "indenting":

@@ -110,7 +110,10 @@ class _PageReader:
         for event in inline:
             images += (event.name == "Image") * (1 if event.kind == "Start" else -1)
             if event.kind in ("Text", "Code", "SoftBreak") and not images:
-                words.append(event.data or " ")
+                is_code = event.kind == "Code"  # The parser was not shown a template in it.
+                words.append(
+                    self._source[event.start : event.end].strip("` ") if is_code else event.data or " "
+                )
         self.slugs[heading.start] = self._next_slugs("".join(words))
 
     def _kind_and_setting(self) -> tuple[str, str]:
