@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from secmt.errors import InputError
+from secmt.formats.document import UnsupportedFileError
 from secmt.formats.properties import PropertiesDocument
 from secmt.units import Draft
 from tests.documents.helpers import EN_DE, SYNTAX, changed, sources, translated
@@ -93,3 +94,9 @@ def test_java_reads_what_was_meant(formats, tmp_path):
     )
     read = dict([bytes.fromhex(each).decode()[1:] for each in line.split()] for line in printed.splitlines())
     assert {key: read[key] for key in expected} == expected
+
+
+def test_settings_are_refused(tmp_path):
+    (path := tmp_path / "gradle.properties").write_text("org.gradle.caching=true\nversion=1.2\nname=My app")
+    with pytest.raises(UnsupportedFileError):
+        sources(PropertiesDocument(path))

@@ -146,3 +146,27 @@ def test_lrelease_takes_a_real_catalogue(formats, saved):
     assert [unit.target for unit in output.units()] == [changed(unit.source) for unit in units]
     result = subprocess.run([LRELEASE, output.path], capture_output=True, text=True, check=True)
     assert not result.stderr and "untranslated" not in result.stdout
+
+
+def test_the_source_languages_own_catalogue_is_a_template(saved):
+    template = saved(CATALOGUE.replace("ru_RU", "en_US"))
+    assert {unit.status for unit in template.units(EN_DE)} == {"missing"}
+    output = saved(template.render(EN_DE, [Draft("Öffnen"), *[None] * 4]))
+    assert [unit.target for unit in output.units(EN_DE)] == ["Öffnen", "", "", "", ""]
+
+
+def test_work_is_carried_over_to_a_changed_source(saved, tmp_path):
+    (tmp_path / "new.ts").write_text(
+        "<TS><context><name>Main</name><message><source>New</source></message>"
+        "<message><source>Gone</source></message>"
+        "<message><source>Never allow</source><translation/></message></context></TS>"
+    )
+    source, existing = QtDocument(tmp_path / "new.ts"), saved()
+    assert existing.merged(existing, EN_RU, ()) is existing
+    merged = source.merged(existing, EN_RU, ())
+    assert [(unit.target, unit.status) for unit in merged.units(EN_RU)] == [
+        ("", "missing"),
+        ("Нет", "approved"),
+        ("Всегда", "stale"),
+    ]
+    assert '<translation type="vanished">&lt;i&gt;То' in merged.render(EN_RU, [None] * 3).decode()

@@ -1,13 +1,17 @@
 """Java's `.properties`, as `java.util.Properties.load` reads them."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 
 from secmt.common.languages import Pair
 from secmt.errors import InputError
+from secmt.formats.document import UnsupportedFileError
 from secmt.formats.monolingual.document import Layout, MonolingualDocument
 from secmt.formats.monolingual.message import message
 from secmt.formats.monolingual.passage import Passage
+from secmt.formats.monolingual.wording import is_mostly_wording, is_named_as_catalogue
+from secmt.units import Unit
 
 _CONTINUATION = r"\\(?:\r\n?|\n)[ \t\f]*+"
 _GAP = rf"(?:[ \t\f]|{_CONTINUATION})*+"
@@ -25,11 +29,19 @@ _MESSAGE_FORMAT = re.compile(r"\{\d+[,}]")
 _PRINTF = re.compile(r"%(?:\d+\$)?[-#+0,]*\d*(?:\.\d+)?[sdf]")
 _LONE_APOSTROPHE = re.compile("(?<!')'(?!')")
 _TO_QUOTE = re.compile("''|'[{}]+'|'")
-_SETTING = re.compile(r"true|false|[\w-]+(?:[./][\w-]+){2,}|/\S+|\S+\.(?:css|png|svg|gif|jpg|html|xml)")
 
 
 class PropertiesDocument(MonolingualDocument):
     extensions = (".properties",)
+
+    def units(self, pair: Pair | None = None) -> Iterator[Unit]:
+        values = [passage.inline.text for passage in self._layout(pair).passages]
+        if not is_named_as_catalogue(self.path) and not is_mostly_wording(self.path, values):
+            raise UnsupportedFileError(
+                f"{self.path} seems to hold settings, not messages.",
+                "If they are messages, put their language in its name, as in app_en.properties.",
+            )
+        return super().units(pair)
 
     def _read(self, pair: Pair | None) -> Layout:
         # Escapes work in every Java, and only a file's own characters show that it is read as UTF-8.
@@ -43,7 +55,7 @@ class PropertiesDocument(MonolingualDocument):
                 passages.append(self._passage(line, is_ascii))
                 passages[-1].notes = tuple(filter(None, comments))
             comments = []
-        return Layout([each for each in passages if not _SETTING.fullmatch(each.inline.text)])
+        return Layout(passages)
 
     def _passage(self, line: re.Match[str], is_ascii: bool) -> Passage:
         try:

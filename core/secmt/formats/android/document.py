@@ -3,8 +3,6 @@
 import re
 from functools import cached_property, partial
 
-from lxml import etree
-
 from secmt.common.languages import Pair
 from secmt.formats.android.strings import passage_of
 from secmt.formats.document import UnsupportedFileError
@@ -13,8 +11,8 @@ from secmt.formats.monolingual.document import Layout, MonolingualDocument
 from secmt.formats.monolingual.passage import Insertion, Passage
 from secmt.formats.monolingual.plurals import Entry, plural_layout, target_forms
 from secmt.formats.monolingual.xml_root import read_xml
-from secmt.formats.xml.parse import Element, name_of
-from secmt.formats.xml.spans import Span, locate
+from secmt.formats.xml.parse import Element, elements, name_of
+from secmt.formats.xml.spans import Markup
 
 _RESOURCES = ("string", "string-array", "plurals")
 _REFERENCE = re.compile(r"\s*[@?]")
@@ -24,24 +22,23 @@ class AndroidDocument(MonolingualDocument):
     extensions = (".xml",)
 
     def _decode(self) -> tuple[str, str]:
-        self._root, text, encoding = read_xml(self.path, self.encoding, "resources", "Android's strings.xml")
-        if next(self._root.iterchildren(*_RESOURCES), None) is None and len(self._root.findall("*")):
+        markup = read_xml(self.path, self.encoding, "resources", "Android's strings.xml")
+        if markup.root.findall("*") and not list(markup.root.iterchildren(*_RESOURCES)):
             raise UnsupportedFileError(f"{self.path} holds Android resources, but no strings.")
-        return text, encoding
+        return markup.text, markup.encoding
 
     @cached_property
-    def _root(self) -> Element:
-        """Of a document that is made from a text, and so not read from a file."""
-        parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True)
-        return etree.fromstring(self.text.encode(), parser)
+    def _markup(self) -> Markup:
+        text, names = self.text, ("resources",)
+        *_, root = elements(self.path, names, names, "utf-8", text.encode())
+        return Markup(self.path, root, text, "utf-8")
 
     def _read(self, pair: Pair | None) -> Layout:
-        text = self.text
-        self._spans: dict[Element, Span] = locate(self._root, text)
+        root = self._markup.root
         passages: list[Passage] = []
         edits: list[Edit] = []
-        for resource in self._root.iterchildren(*_RESOURCES):
-            if "false" in (resource.get("translatable"), self._root.get("translatable")):
+        for resource in root.iterchildren(*_RESOURCES):
+            if "false" in (resource.get("translatable"), root.get("translatable")):
                 continue
             name = resource.get("name", "")
             if resource.tag == "plurals":
@@ -62,7 +59,7 @@ class AndroidDocument(MonolingualDocument):
         """None for a reference to another resource."""
         if _REFERENCE.match(element.text or "") and not len(element):
             return []
-        passage = passage_of(element, self.text, self._spans, resource.tag == "plurals")
+        passage = passage_of(element, self.text, self._markup.spans, resource.tag == "plurals")
         notes = (_comment(resource), _comment(element), resource.get("description", ""))
         passage.key, passage.notes = key, tuple(filter(None, dict.fromkeys(notes)))
         passage.syntax = ("android",)
@@ -73,7 +70,7 @@ class AndroidDocument(MonolingualDocument):
     def _plural(self, resource: Element, key: str, pair: Pair | None) -> Layout:
         items = {item.get("quantity", ""): item for item in resource.findall("item")}
         entries = {
-            name: Entry(passage, Edit(self._indent_start(item), self._spans[item].end, ""))
+            name: Entry(passage, self._markup.removed(item))
             for name, item in items.items()
             for passage in self._passages(resource, item, f"{key}[{name}]")
         }
@@ -83,15 +80,9 @@ class AndroidDocument(MonolingualDocument):
         return plural_layout(entries, forms, partial(self._place, items["other"], key))
 
     def _place(self, other: Element, key: str, form: str) -> tuple[str, Insertion]:
-        start = self._indent_start(other)
-        indent = self.text[start : self._spans[other].start]
+        indent = self._markup.indent(other)
+        start = self._markup.spans[other].start - len(indent)
         return f"{key}[{form}]", Insertion(start, f'{indent}<item quantity="{form}">', "</item>")
-
-    def _indent_start(self, element: Element) -> int:
-        start = self._spans[element].start
-        while self.text[start - 1].isspace():
-            start -= 1
-        return start
 
 
 def _comment(element: Element) -> str:

@@ -12,10 +12,11 @@ from secmt.formats.document import LanguageTags, UnsupportedFileError
 from secmt.formats.editing import Edit
 from secmt.formats.json.i18next import I18nextReader
 from secmt.formats.json.members import Member, root_member
-from secmt.formats.json.recognise import dialect_of, is_catalogue, is_named_as_catalogue
+from secmt.formats.json.recognise import dialect_of, is_catalogue
 from secmt.formats.monolingual.document import Layout, MonolingualDocument
 from secmt.formats.monolingual.message import message
 from secmt.formats.monolingual.passage import Passage
+from secmt.formats.monolingual.wording import is_named_as_catalogue
 from secmt.units import Unit
 
 _DOLLAR = re.compile(r"\$[\w@]+\$|\$[1-9]|\$\$+|(\$)")
@@ -31,7 +32,8 @@ class JsonDocument(MonolingualDocument):
             return json.loads(self.text)
         except json.JSONDecodeError as error:
             # A tsconfig.json may have comments, and is still no broken catalogue.
-            kind = InputError if is_named_as_catalogue(self.path) else UnsupportedFileError
+            is_meant = self.path.suffix.lower() == ".arb" or is_named_as_catalogue(self.path)
+            kind = InputError if is_meant else UnsupportedFileError
             problem = f"Line {error.lineno} of {self.path} is not valid JSON: {error.msg}."
             raise kind(problem, "Repair it there.") from None
 

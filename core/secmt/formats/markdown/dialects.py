@@ -19,7 +19,8 @@ _SYNTAX = re.compile(
     # MkDocs: !!! note "Title"
     rf"""{_LINE_START}(?P<indenting>(?:!!!|\?\?\?\+?|===\+?) (?:[\w -]*+"(?=.*"\s*$)|[\w -]++{_LINE_END}))"""
     # Docusaurus, VitePress and Pandoc: :::tip Title. Then definitions, and callouts: > [!tip] Title
-    rf"|{_LINE_START}(?P<opening>:::++ *+[\w-]*+(?:\{{.*\}}|\[(?=.*\]\s*$)| *+)|:[ \t]++|\[![\w-]++\][+-]? *+)"
+    rf"|{_LINE_START}(?P<opening>:::++ *+[\w-]*+(?:\{{.*\}}|\[(?=.*\]\s*$)| *+)"
+    r"|:[ \t]++|\[![\w-]++\][+-]? *+)"
     rf"|{_LINE_START}(?P<line>{_CODE_SHORTCODE}|(?=\{{%|\{{\{{[<%#])(?:{TEMPLATE}){_LINE_END}"
     rf"""|(?:{_ATTRIBUTE_LIST}|\[TOC\]|\[\[_?(?i:toc)_?\]\]|--8<--.*\S|\*\[[^\]\n]++\]:.*\S){_LINE_END}"""
     r"""|import [^\n`]*? from ["'][^\n`]*\S)"""

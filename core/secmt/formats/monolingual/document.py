@@ -39,7 +39,8 @@ class MonolingualDocument(Document):
 
     @classmethod
     def from_text(cls, text: str) -> Self:
-        document = cls(Path(f"text{cls.extensions[0]}"))
+        """The caller vouches for its kind, so it is named as a catalogue would be."""
+        document = cls(Path(f"messages{cls.extensions[0]}"))
         document._decoded = text, "utf-8"
         return document
 
@@ -95,7 +96,6 @@ class MonolingualDocument(Document):
         return edited(self.text, _outermost(Edit(each.start, each.end, "") for each in passages))
 
     def faults(self, pair: Pair, drafts: Sequence[Draft | None]) -> dict[int, Fault]:
-        """Why `render` leaves out drafts that seem usable, by their index."""
         faults = {}
         for index, (passage, draft) in enumerate(zip(self._with_words(pair), drafts, strict=True)):
             try:
@@ -107,7 +107,10 @@ class MonolingualDocument(Document):
     def render(
         self, pair: Pair, drafts: Sequence[Draft | None], kept: Mapping[str, str] | None = None
     ) -> bytes:
-        return self.render_text(pair, drafts, kept).encode(self._decoded[1], "xmlcharrefreplace")
+        return self.encoded(self.render_text(pair, drafts, kept))
+
+    def encoded(self, text: str) -> bytes:
+        return text.encode(self._decoded[1], "xmlcharrefreplace")
 
     def render_text(
         self, pair: Pair, drafts: Sequence[Draft | None], kept: Mapping[str, str] | None = None

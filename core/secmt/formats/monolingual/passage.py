@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from secmt.formats.monolingual.inline import InlineText, Unfit
 from secmt.formats.monolingual.pieces import Piece
+from secmt.formats.monolingual.wording import is_identifier
 from secmt.formats.xml.inline import TOKEN
 from secmt.units import PluralForm
 
@@ -53,7 +54,7 @@ class Passage(Struct):
     @property
     def has_words(self) -> bool:
         wanted = _LETTER if self.section is None else _WORD
-        return bool(wanted.search(TOKEN.sub(" ", self.inline.text)))
+        return bool(wanted.search(TOKEN.sub(" ", self.inline.text))) and not is_identifier(self.inline.text)
 
     @property
     def has_branches(self) -> bool:

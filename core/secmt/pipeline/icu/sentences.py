@@ -26,6 +26,8 @@ class Sentence:
                 )
             parts.append(part)
         self.text = "".join(parts)
+        self._has_doubled_apostrophe = "''" in self.text
+        self._quotes_an_argument = "'{" in self.text
 
     def _placeholder(self, name: str, written: str) -> str:
         placeholder = f"{{{'n' if name == '#' else name}}}"
@@ -52,12 +54,12 @@ class Sentence:
     def _quoted(self, words: str, parent: str, quoting: Quoting, is_followed: bool) -> str:
         if quoting == "none":
             # A typographic one is right whether or not the program quotes.
-            is_risky = is_followed and words.endswith("'") and "'{" not in self.text
+            is_risky = is_followed and words.endswith("'") and not self._quotes_an_argument
             return words[:-1] + "’" if is_risky else words
         if parent == "choice":
             # Java unquotes a choice once or twice, by what is in it, so nothing there can be quoted.
             return _APOSTROPHES.sub("’", words).replace("|", "¦")
-        if "''" not in self.text:  # A memory's translation is quoted already.
+        if not self._has_doubled_apostrophe:  # A memory's translation is quoted already.
             words = words.replace("''", "'")
         special = "{}#" if parent in PLURALS else "{}"
         # Some libraries also quote tags.
