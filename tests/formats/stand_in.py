@@ -1,7 +1,14 @@
-"""A stand-in for the pipeline."""
+"""Stand-ins for the pipeline, and translating a file with one."""
 
+from pathlib import Path
+
+from secmt.config.requests import SystemChoice, TranslateFiles
 from secmt.pipeline.checks import Checker
-from secmt.units import Draft
+from secmt.services.project import translate_files
+from secmt.units import Draft, Fault
+
+BROKEN = Fault("placeholders differ", breaking=True)
+CUT_OFF = Fault("cut off")
 
 
 class StandIn:
@@ -10,8 +17,8 @@ class StandIn:
     A plural form with an example is looked up as `(source, example)`.
     """
 
-    def __init__(self, answers=None, memory=None):
-        self.answers, self.memory, self.calls = answers or {}, memory or {}, []
+    def __init__(self, answers=None, memory=None, is_checked=False):
+        self.answers, self.memory, self.is_checked, self.calls = answers or {}, memory or {}, is_checked, []
 
     def __call__(self, asked):
         self.calls.append(asked)
@@ -21,6 +28,10 @@ class StandIn:
     def units(self):
         return [unit for call in self.calls for units in call.values() for unit in units]
 
+    @property
+    def sources(self):
+        return [unit.source for unit in self.units]
+
     def _draft(self, pair, unit):
         core = unit.source.strip()
         question = (core, unit.plural.example) if unit.plural and unit.plural.example is not None else core
@@ -29,10 +40,22 @@ class StandIn:
         answer = self.answers.get(question, f"Я {core}")
         if isinstance(answer, Draft):
             return answer
-        text = unit.source.replace(core, answer)
-        faults = Checker(pair).faults(unit, text) if question in self.answers else ()
-        return Draft(text, faults=faults)
+        text = unit.source.replace(core, answer.strip())
+        return Draft(text, faults=Checker(pair).faults(unit, text) if self.is_checked else ())
 
 
 def never(asked):
     raise AssertionError(f"the system was asked for {asked}")
+
+
+def translate(paths, system, out=None, pairs=("en-ru",), force=False, text=None, **choice):
+    paths = [str(path) for path in (paths if isinstance(paths, list) else [paths])]
+    request = TranslateFiles(
+        SystemChoice(**choice), list(map(str, pairs)), paths, out and str(out), force, text
+    )
+    return translate_files(request, system)
+
+
+def translate_file(path, out, pair, system):
+    [file] = translate(path, system, out, [pair]).files
+    return Path(file.out), file.tally

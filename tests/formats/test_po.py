@@ -1,3 +1,4 @@
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from hypothesis import strategies as st
 from secmt.common.languages import Pair
 from secmt.errors import InputError
 from secmt.events import Tally
-from secmt.services.project import translate_file
-from secmt.units import Draft, Fault
+from secmt.formats import open_document
+from secmt.formats.po.plurals import Plurals
+from secmt.units import Draft, Unit
 from tests.formats.samples import EN_RU, msgfmt_accepts, po, write
-from tests.formats.stand_in import StandIn, never
+from tests.formats.stand_in import BROKEN, CUT_OFF, StandIn, never, translate_file
 
 KEYS = '#, c-format\nmsgid "%d key"\nmsgid_plural "%d keys"\nmsgstr[0] ""\nmsgstr[1] ""\n'
 BEFORE = r"""# Their note.
@@ -84,11 +86,14 @@ def translated(folder, content, system, pair=EN_RU, name="a.po", encoding="utf-8
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_only_the_empty_messages_change(tmp_path, end):
-    answers = {"Lost %s": "Потерян %d", r"\033[1mLong": Draft(r"\033[1mДли", faults=(Fault("cut off"),))}
+    answers = {
+        "Lost %s": Draft("Потерян %d", faults=(BROKEN,)),
+        r"\033[1mLong": Draft(r"\033[1mДли", faults=(CUT_OFF,)),
+    }
     system = StandIn(answers, memory={"Open": "Открыть"})
     out, tally = translated(tmp_path, po(BEFORE).replace("\n", end), system)
     assert out.read_bytes().decode() == po(AFTER).replace("\n", end)
-    assert tally == Tally(3, 1, 2, {"placeholders differ": 1, "cut off": 1})
+    assert tally == Tally(3, 1, 1, {"placeholders differ": 1, "cut off": 1}, unreviewed=1)
     assert len(system.calls) == 1
     again, _ = translate_file(out, None, EN_RU, system)
     assert again.read_bytes() == out.read_bytes()
@@ -182,5 +187,120 @@ def test_msgfmt_accepts_whatever_a_model_does_to_a_format_string(changes):
             answers[source] = source[:place] + noise + source[place + number % 2 :]
             body += f'#, {kind}-format\nmsgid "{source}\\n"\nmsgstr ""\n\n'
     with tempfile.TemporaryDirectory() as folder:
-        _, tally = translated(Path(folder), po(body), StandIn(answers))
+        _, tally = translated(Path(folder), po(body), StandIn(answers, is_checked=True))
     assert tally.translated == len(answers)
+
+
+def by_source(path):
+    return {entry.msgid: entry for entry in polib.pofile(str(path))}
+
+
+@pytest.mark.parametrize(
+    "language", ["lv", "ga", "he", "ru", "cs", "pl", "sl", "ro", "lt", "fr", "pt_BR", "ja"]
+)
+def test_plural_rules_are_those_of_msginit(tmp_path, language):
+    template = write(tmp_path, "a.pot", po(KEYS, "", rule="nplurals=INTEGER; plural=EXPRESSION;"))
+    subprocess.run(
+        ["msginit", "--no-translator", "-l", language, "-i", template, "-o", tmp_path / "team.po"],
+        check=True,
+        capture_output=True,
+    )
+    out, _ = translate_file(template, None, Pair("en", language), StandIn())
+    ours, theirs = (
+        Plurals.parse(polib.pofile(str(path)).metadata["Plural-Forms"])
+        for path in (out, tmp_path / "team.po")
+    )
+    assert ours.numbers == theirs.numbers
+
+
+def test_lines_that_end_in_cr_alone_are_written_so_that_they_compile(tmp_path):
+    out, _ = translated(tmp_path, po('# Note\nmsgid "Open"\nmsgstr ""\n').replace("\n", "\r"), StandIn())
+    assert [entry.msgstr for entry in polib.mofile(str(out.with_suffix(".mo")))] == ["Я Open"]
+
+
+def test_a_half_filled_plural_keeps_its_forms_and_gains_the_others(tmp_path):
+    out, tally = translated(tmp_path, po(KEYS.replace('[0] ""', '[0] "%d ключ"')), system := StandIn())
+    assert list(by_source(out)["%d key"].msgstr_plural.values()) == ["%d ключ", "Я %d keys", "Я %d keys"]
+    assert ([unit.plural.name for unit in system.units], tally) == (["1", "2"], Tally(1, 0, 0, {}))
+
+
+@pytest.mark.parametrize("memory", [{}, {"Never allow": "Я Never allow"}])
+def test_a_stale_fuzzy_is_redone_and_what_it_said_is_kept(tmp_path, memory):
+    stale = '#, fuzzy\n#| msgid "Always allow"\nmsgid "Never allow"\nmsgstr "Разрешать всегда"\n'
+    out, tally = translated(tmp_path, po(stale), StandIn(memory=memory))
+    entry = by_source(out)["Never allow"]
+    assert (entry.msgstr, entry.previous_msgid, entry.fuzzy) == ("Я Never allow", None, not memory)
+    assert 'source: "Always allow"\nEarlier translation: "Разрешать всегда"' in entry.tcomment
+    assert (tally.out_of_date, tally.already_translated) == (1, 0)
+
+
+def test_a_stale_fuzzy_stays_if_its_draft_is_broken(tmp_path):
+    stale = '#, fuzzy\n#| msgid "Allow"\nmsgid "Deny"\nmsgstr "Разрешать"\n'
+    out, _ = translated(tmp_path, po(stale), StandIn({"Deny": Draft("%s", faults=(BROKEN,))}))
+    assert (by_source(out)["Deny"].msgstr, by_source(out)["Deny"].previous_msgid) == ("Разрешать", "Allow")
+
+
+def test_a_unit_has_what_its_message_says(tmp_path):
+    body = (
+        "#. TRANSLATORS: A verb,\n#. on a button\n#. type: Title\n#, max-length:8, qt-format, no-c-format\n"
+    )
+    body += 'msgctxt "verb"\nmsgid "Op" "en"\nmsgstr ""\n'
+    header = 'msgid ""\nmsgstr "PO-Revision-Date: 2024-03-01 12:30+0100\\n"\n\n'
+    [unit] = open_document(write(tmp_path, "a.po", header + body)).units()
+    assert unit == Unit(
+        "Open",
+        key="verb\x04Open",
+        line=8,
+        context="verb",
+        notes=("A verb, on a button",),
+        max_length=8,
+        syntax=("qt", "no-c"),
+        changed="2024-03-01T12:30:00+01:00",
+    )
+
+
+@pytest.mark.parametrize(
+    ("comments", "source", "target", "status"),
+    [
+        ("", "Open", "Открыть", "approved"),
+        ("", "Linux kernel for all", "Linux kernel for all", "approved"),
+        ("", "Open", "__Open", "missing"),
+        ("#, fuzzy", "Open", "Открыть", "draft"),
+        ("# secmt: machine translation\n#, fuzzy", "Open", "[ru] Open", "machine"),
+        ("# secmt: machine translation", "Open", "Открыть", "approved"),
+        ('#, fuzzy\n#| msgid "Shut"', "Open", "Закрыть", "stale"),
+        ("#, read-only", "Open", "", "locked"),
+        ("", "translator-credits", "", "locked"),
+        ("", "cart.empty.title", "", "locked"),
+        ("#. js-lingui-explicit-id", "title", "", "locked"),
+    ],
+)
+def test_statuses(tmp_path, comments, source, target, status):
+    path = write(tmp_path, "a.po", po(f'{comments}\nmsgid "{source}"\nmsgstr "{target}"\n'))
+    assert [unit.status for unit in open_document(path).units()] == [status]
+
+
+@pytest.mark.parametrize(
+    "body", ['msgid "Open"\n', 'msgid "Open"\nmsgstr "Отк', '<<<<<<< HEAD\nmsgid "a"\nmsgstr ""']
+)
+def test_a_broken_catalogue_is_refused_with_its_line(tmp_path, body):
+    with pytest.raises(InputError, match="at line 7"):
+        translate_file(write(tmp_path, "a.po", po(body)), None, EN_RU, never)
+
+
+def test_a_segment_with_nothing_to_offer_stays_empty_and_says_why(tmp_path):
+    out, tally = translated(
+        tmp_path, po('msgid "Open"\nmsgstr ""\n'), StandIn({"Open": Draft("", faults=(CUT_OFF,))})
+    )
+    assert (by_source(out)["Open"].msgstr, by_source(out)["Open"].tcomment) == ("", "secmt: REVIEW: cut off")
+    assert tally == Tally(0, 0, 0, {"cut off": 1})
+
+
+@given(st.lists(st.text('aЯ "\\\n\t#~\u2028\x0c', max_size=8), min_size=1, max_size=4, unique=True))
+def test_any_text_makes_the_round_trip(endings):
+    sources = [f"Key{ending}." for ending in endings]
+    body = "".join(f'msgid "{polib.escape(source)}"\nmsgstr ""\n\n' for source in sources)
+    with tempfile.TemporaryDirectory() as folder:
+        out, _ = translated(Path(folder), po(body), StandIn())
+        compiled = {entry.msgid: entry.msgstr for entry in polib.mofile(str(out.with_suffix(".mo")))}
+    assert compiled == {source: f"Я {source}" for source in sources}

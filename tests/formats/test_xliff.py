@@ -10,10 +10,9 @@ from secmt.common.languages import Pair
 from secmt.corpus.memory import Memory
 from secmt.errors import InputError
 from secmt.events import Tally
-from secmt.services.project import translate_file
 from secmt.units import Draft, Fault
 from tests.formats.samples import EN_RU, read, tmx, write, xliff1, xliff2
-from tests.formats.stand_in import StandIn, never
+from tests.formats.stand_in import StandIn, never, translate_file
 
 MACHINE = 'state="needs-review-translation" state-qualifier="mt-suggestion"'
 BEFORE = """<!-- <trans-unit> -->
@@ -54,7 +53,7 @@ def translated(folder, content, system=SYSTEM, encoding="utf-8"):
 def test_only_the_targets_change(tmp_path, encoding, end):
     text, tally = translated(tmp_path, xliff1(BEFORE).replace("\n", end), encoding=encoding)
     assert text == xliff1(AFTER).replace("\n", end)
-    assert tally == Tally(2, 1, 1, {"tags differ": 1})
+    assert tally == Tally(2, 1, 1, {"tags differ": 1}, locked=1)
 
 
 def test_xliff_2_gets_states_and_its_target_language(tmp_path):
@@ -165,7 +164,8 @@ def test_scrambled_codes_leave_a_target_with_every_code_or_none(content, random)
 
 
 @pytest.mark.parametrize(
-    ("name", "tally"), [("en-xx.xlf", Tally(4, 0, 3, {})), ("ex.9.5.xlf", Tally(6, 0, 1, {}))]
+    ("name", "tally"),
+    [("en-xx.xlf", Tally(4, 0, 3, {}, locked=1)), ("ex.9.5.xlf", Tally(6, 0, 1, {}, locked=1))],
 )
 def test_public_samples(formats, tmp_path, name, tally):
     out, counted = translate_file(formats / name, tmp_path / name, Pair("en", "fr"), StandIn())

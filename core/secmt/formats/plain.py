@@ -1,31 +1,50 @@
 """Plain text, line by line."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
 
 from secmt.common.languages import Pair
-from secmt.formats.decoding import read_text, split_lines
-from secmt.formats.document import Document
-from secmt.units import Draft, Unit
+from secmt.formats.decoding import decode, split_lines
+from secmt.formats.document import UnsupportedFileError
+from secmt.formats.monolingual.document import Layout, MonolingualDocument
+from secmt.formats.monolingual.inline import InlineText
+from secmt.formats.monolingual.passage import Passage, joined
+from secmt.formats.monolingual.pieces import Piece
+from secmt.formats.structure import certain_structure, likely_structure
 
 
-class PlainDocument(Document):
-    extensions = (".txt",)
+class PlainDocument(MonolingualDocument):
+    extensions = (".txt", ".text")
+    keys_are_names = False
 
-    @cached_property
-    def _file(self) -> tuple[str, str]:
-        return read_text(self.path, self.encoding)
+    @classmethod
+    def from_input(cls, content: bytes) -> Self:
+        """No extension says what standard input is, so any sign of a syntax refuses it."""
+        document = cls(Path("standard input"))
+        document._decoded = decode(content, document.path)
+        if kind := certain_structure(document.text) or likely_structure(document.text):
+            raise UnsupportedFileError(
+                f"Standard input looks like {kind}, not plain text.",
+                "Give it as a file, whose extension names its format. Plain text is .txt.",
+            )
+        return document
 
-    def units(self, pair: Pair | None = None) -> Iterator[Unit]:
-        for number, line in enumerate(split_lines(self._file[0]), 1):
+    def _read(self, pair: Pair | None) -> Layout:
+        if pair and (kind := certain_structure(self.text)):
+            raise UnsupportedFileError(
+                f"{self.path} holds {kind}, not plain text.", "Give it the extension of its format."
+            )
+        passages, start = [], 0
+        for number, line in enumerate(split_lines(self.text), 1):
             if line.strip():
-                yield Unit(line.rstrip("\r\n"), key=str(number), line=number)
+                text = line.rstrip("\r\n")
+                passages.append(
+                    Passage(start, start + len(text), InlineText.plain(text), _on_one_line, str(number))
+                )
+            start += len(line)
+        return Layout(passages)
 
-    def render(self, pair: Pair, drafts: Sequence[Draft | None]) -> bytes:
-        text, encoding = self._file
-        lines = split_lines(text)
-        for unit, draft in zip(self.units(), drafts, strict=True):
-            if draft and draft.is_usable:
-                one_line = " ".join(filter(None, (part.strip("\r\n") for part in split_lines(draft.text))))
-                lines[unit.line - 1] = one_line + lines[unit.line - 1].removeprefix(unit.source)
-        return "".join(lines).encode(encoding)
+
+def _on_one_line(pieces: Sequence[Piece]) -> str:
+    return " ".join(line.rstrip("\r\n") for line in split_lines(joined(pieces)) if line.strip())
