@@ -109,7 +109,13 @@ def test_bad_input_gives_exit_2_and_writes_nothing(options, cause, capsys, tmp_p
 @pytest.mark.parametrize(
     "plan",
     [
-        Plan(),
+        Plan(
+            models=("smol",),
+            more_seeds=(1, 2),
+            outputs={"deepl": "/x.txt"},
+            style="Be formal.",
+            rank_by="TER",
+        ),
         grid(),
         Plan(
             models=("a b",),

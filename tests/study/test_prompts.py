@@ -8,9 +8,11 @@ from secmt.config.protocol import differences, load_protocol
 from secmt.corpus.catalog import load_corpus
 from secmt.corpus.similar import similarities
 from secmt.errors import InputError
+from secmt.prompts.hints import describe_unit
 from secmt.prompts.prompter import Prompter
 from secmt.prompts.render import render
 from secmt.prompts.training_set import make_training_set
+from secmt.units import Unit
 from secmt_data import DATA
 
 CORRECTED, THESIS = load_protocol("corrected"), load_protocol("thesis")
@@ -106,3 +108,23 @@ def test_a_bad_protocol_file_names_its_fault(tmp_path, old, new, cause):
     path.write_text((DATA / "protocols/corrected.toml").read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(InputError, match=cause):
         load_protocol(str(path))
+
+
+def test_the_thesis_draws_examples_from_the_test_split_but_never_the_sentence(sample):
+    tests = sample.test[:4]
+    prompter = Prompter(sample.train, EN_RU, None, 0).with_draw(0, tests)
+    queries = prompter.queries(
+        [each.texts["en"] for each in tests], THESIS.prompt.template, modes()["three-shot"]
+    )
+    for segment, query in zip(tests, queries, strict=True):
+        answers = {turn["content"] for turn in query.prompt.messages if turn["role"] == "assistant"}
+        assert answers == {other.texts["ru"] for other in tests if other != segment}
+    assert (THESIS.examples.split, CORRECTED.examples.split) == ("test", "training")
+
+
+def test_a_model_is_told_what_is_known_of_a_unit():
+    unit = Unit("Open", context="ticket {state}", notes=("Not closed,\nyet",), max_length=8)
+    assert describe_unit(unit, "formal", CORRECTED.hints) == (
+        "Style: formal\nContext: ticket {state}\nNote: Not closed, yet\nUse at most 8 characters.\n\n"
+    )
+    assert describe_unit(unit, "", THESIS.hints) == describe_unit(Unit("Open"), "", CORRECTED.hints) == ""

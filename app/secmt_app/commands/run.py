@@ -19,7 +19,7 @@ _REPEATED = {
     "models": (
         "--model",
         "M",
-        "a preset (mistral, llama2, smol, ...), a Hub id or a folder; default mistral",
+        "a preset (mistral, llama2, smol, ...), a Hub id or a folder; by default one that suits the machine",
     ),
     "modes": (
         "--mode",

@@ -39,7 +39,7 @@ class SystemId(Struct, frozen=True, order=True):
 
 class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=True):
     corpus: str = "security"
-    models: tuple[str, ...] = ("mistral",)
+    models: tuple[str, ...] = ()
     modes: tuple[str, ...] = tuple(modes())
     pairs: tuple[str, ...] = ()
     """Empty means the corpus's usual directions."""

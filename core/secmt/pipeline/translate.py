@@ -8,6 +8,7 @@ from msgspec import structs
 from secmt.corpus.clean import normalise
 from secmt.formats.placeholders import has_words
 from secmt.pipeline.direction import Direction, Task
+from secmt.pipeline.icu import split_message
 from secmt.pipeline.parts import Split, split_long_text
 from secmt.pipeline.plurals import plural_form, plural_questions
 from secmt.pipeline.repair import ATTEMPTS, is_better
@@ -41,13 +42,13 @@ class _Batch:
         if task in self._drafts or task in self._splits or task in self._questions:
             return
         parts = []
-        if unit.plural:
+        if _needs_a_number(unit):
             parts = plural_questions(unit)
         elif any(map(str.isalpha, unit.source)) and (match := direction.memory.exact(unit)):
             self._drafts[task] = _checked(task, match)
         elif not has_words(unit.source):  # No model can improve on "%s: %s".
             self._drafts[task] = Draft(unit.source)
-        elif split := split_long_text(unit):
+        elif split := split_message(unit, direction.pair) or split_long_text(unit):
             self._splits[task], parts = split, split.parts
         else:
             self._questions[task] = None
@@ -82,7 +83,7 @@ class _Batch:
 
     def _put_together(self, task: Task) -> Draft:
         direction, unit = task
-        if unit.plural:
+        if _needs_a_number(unit):
             return plural_form(unit, *(self.draft(Task(direction, part)) for part in plural_questions(unit)))
         return self._joined(direction, self._splits[task])
 
@@ -111,9 +112,13 @@ def _essentials(task: Task) -> Task:
         notes=unit.notes,
         max_length=unit.max_length,
         syntax=unit.syntax,
-        plural=unit.plural if unit.plural and unit.plural.example is not None else None,
+        plural=unit.plural if _needs_a_number(unit) or (unit.plural and unit.plural.is_exact) else None,
     )
     return Task(task.direction, essentials)
+
+
+def _needs_a_number(unit: Unit) -> bool:
+    return unit.plural is not None and unit.plural.example is not None
 
 
 def _checked(task: Task, draft: Draft) -> Draft:

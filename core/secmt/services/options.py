@@ -8,7 +8,8 @@ from msgspec import structs
 from secmt.config.modes import modes
 from secmt.config.plan import Plan
 from secmt.config.protocol import toml_value
-from secmt.events import Emit
+from secmt.errors import InputError
+from secmt.events import Emit, Log
 from secmt.records.runs import Run
 
 _AS_IF_NOT_GIVEN = [("quantization", "auto"), ("dtype", "auto"), ("trust_remote_code", False), ("style", "")]
@@ -41,7 +42,19 @@ def make_plan(base: Plan, emit: Emit, **options: Any) -> Plan:
         given["overrides"] = inherited | given.get("overrides", {})
     if "endpoint" in given:
         base = structs.replace(base, modes=tuple(name for name in base.modes if not modes()[name].adapter))
-    return Plan(**structs.asdict(base) | given)
+    plan = Plan(**structs.asdict(base) | given)
+    needs_model = any(modes()[name].model for name in plan.modes)
+    return _with_default_model(plan, emit) if needs_model and not plan.models else plan
+
+
+def _with_default_model(plan: Plan, emit: Emit) -> Plan:
+    from secmt.models.default import default_model
+
+    if plan.endpoint:
+        raise InputError("Say which model the server should use.", "Give the name that it serves as --model.")
+    choice = default_model()
+    emit(Log(choice.reason))
+    return structs.replace(plan, models=(choice.name,))
 
 
 def _plan_of(run: Run) -> Plan | None:

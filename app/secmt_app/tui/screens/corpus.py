@@ -109,7 +109,9 @@ class CorpusStep(Step):
 def first_plan() -> Plan:
     """Without a GPU, the usual plan would take days; this one takes minutes."""
     if machine().gpus:
-        return Plan()
+        from secmt.models.default import default_model
+
+        return Plan(models=(default_model().name,))
     smallest = min(presets(), key=lambda name: presets()[name].parameters)
     return Plan(corpus="sample", models=(smallest,), pairs=("es-en",), limit=20, steps=10)
 
