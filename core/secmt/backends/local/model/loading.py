@@ -76,7 +76,7 @@ def load(folder: Path, quantization: str, trust_remote_code: bool, dtype: torch.
     reference = stock_reference(model, tokenizer)
     if _has_room_to_dequantise(model):
         dequantise(model, dtype)
-    if not on_gpu():
+    if not on_gpu() and quantization != "int8":
         tile_for_cpu(model)
     encoder = Encoder(tokenizer, model.generation_config.eos_token_id)
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2048
