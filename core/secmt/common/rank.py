@@ -8,6 +8,8 @@ class Rank(Struct, frozen=True):
     world_size: int = 1
     device: int = 0
     """Which of this machine's GPUs it computes on."""
+    sharded: bool = False
+    """Whether the processes hold a part of the weights each. They then all take every step together."""
 
     @property
     def is_main(self) -> bool:

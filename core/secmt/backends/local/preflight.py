@@ -31,6 +31,11 @@ def check_model(folder: Path, model: ModelRecord, plan: Plan, cards: int = 1) ->
         raise _too_large(folder, model, needed, free)
 
 
+def fits_one_card(folder: Path, model: ModelRecord, plan: Plan) -> bool:
+    """With room to work."""
+    return weight_bytes(folder, model, plan.trust_remote_code) + 2 * GIB <= free_memory()
+
+
 def check_chat_template(folder: Path, model: ModelRecord, plan: Plan) -> None:
     """On a prompt of each shape that the plan will give it."""
     encoder = Encoder(load_tokenizer(folder, plan.trust_remote_code), [0])

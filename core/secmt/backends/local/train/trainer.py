@@ -1,20 +1,19 @@
 """Optimizer steps on an adapter's weights."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import bitsandbytes as bnb
 import torch
-from accelerate import PartialState
-from accelerate.utils import reduce
 from torch import Tensor, nn
 
-from secmt.backends.local.device import device, on_gpu
+from secmt.backends.local.device import device, free_memory, on_gpu
+from secmt.backends.local.distributed import least_over_ranks, sum_over_ranks
+from secmt.backends.local.distributed import wait_for_everyone as wait_for_everyone
 from secmt.backends.local.model.loading import Loaded
 from secmt.backends.local.model.tokens import Example
 from secmt.backends.local.train.loss import Objective, scored_tokens
-from secmt.common.rank import Rank
+from secmt.common.rank import ALONE, Rank
 from secmt.config.protocol import Training
 
 MAX_GRADIENT_NORM = 1.0
@@ -37,14 +36,18 @@ class Trainer:
         self._optimizer = _optimizer(settings, self.master)
         self._scaler = torch.amp.GradScaler(device().type, enabled=self._model.dtype == torch.float16)
         # Still to come: the optimizer's state, the best weights, and a pass's gradients, apart and joined.
-        self._objective = Objective(loaded, longest, self._backward, reserved_bytes=14 * self.master.numel())
+        reserved_bytes = 14 * self.master.numel()
+        if rank.sharded:  # All must size their passes alike, so each leaves what the fullest card lacks.
+            free = free_memory()
+            reserved_bytes += free - least_over_ranks(free)
+        self._objective = Objective(loaded, longest, self._backward, reserved_bytes)
 
     def step(self, examples: Sequence[Example], learning_rate: float, seed: int) -> float:
         """Learn from one batch, and return its mean loss per token."""
         self._set_training(True)
         tokens = scored_tokens(examples)
         loss = self._total(examples, 1 / tokens, seed)
-        self._gradient.copy_(_sum_over_ranks(self._gradient, self._rank))
+        self._gradient.copy_(self._combined(self._gradient))
         self._scaler.unscale_(self._optimizer)
         nn.utils.clip_grad_norm_(self.master, MAX_GRADIENT_NORM)
         self._optimizer.param_groups[0]["lr"] = learning_rate
@@ -74,18 +77,26 @@ class Trainer:
         self._objective.close()
 
     def _total(self, examples: Sequence[Example], weight: float | None, seed: int) -> Any:
-        mine = examples[self._rank.index :: self._rank.world_size]
+        share = ALONE if self._rank.sharded else self._rank
+        mine = examples[share.index :: share.world_size]
         while True:
             self._gradient.zero_()
             # Dropout then depends on the step alone, and not on where the training was resumed.
             generator = torch.cuda.default_generators[device().index] if on_gpu() else torch.default_generator
-            generator.manual_seed(seed * self._rank.world_size + self._rank.index)
+            generator.manual_seed(seed * share.world_size + share.index)
             try:
-                return _sum_over_ranks(self._objective.total(mine, weight), self._rank)
+                return self._combined(self._objective.total(mine, weight))
             except torch.OutOfMemoryError as error:
                 failure = error.with_traceback(None)  # The traceback holds the activations.
-            if not self._objective.use_less_memory(mine):
+            if self._rank.sharded or not self._objective.use_less_memory(mine):
                 raise failure
+
+    def _combined(self, tensor: Tensor) -> Any:
+        """Sharded processes have the same examples. The mean keeps rounding from parting their adapters."""
+        if self._rank.world_size == 1:
+            return tensor
+        total = sum_over_ranks(tensor)
+        return total / self._rank.world_size if self._rank.sharded else total
 
     def _backward(self, loss: Tensor) -> None:
         gradients = torch.autograd.grad(self._scaler.scale(loss), self._matrices, materialize_grads=True)
@@ -102,19 +113,3 @@ def _optimizer(settings: Training, master: nn.Parameter) -> Any:
     # Paged memory that outgrows the card can hang it. Unpaged, the arithmetic is the same.
     paged = on_gpu() and torch.cuda.mem_get_info()[0] > 16 * master.numel()
     return bnb.optim.AdamW8bit([master], weight_decay=0.0, is_paged=paged)
-
-
-@cache
-def _process_group() -> Any:
-    return PartialState(cpu=not on_gpu())
-
-
-def _sum_over_ranks(tensor: Tensor, rank: Rank) -> Any:
-    if rank.world_size == 1:
-        return tensor
-    _process_group()
-    return reduce(tensor, "sum")
-
-
-def wait_for_everyone() -> None:
-    _process_group().wait_for_everyone()
