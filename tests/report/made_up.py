@@ -5,14 +5,14 @@ from collections import Counter
 from itertools import permutations
 
 from secmt.common.files import write_json, write_json_lines
-from secmt.config.modes import modes
-from secmt.config.plan import NO_MODEL, Plan, SystemId
+from secmt.config.modes import Mode, modes
+from secmt.config.plan import NO_MODEL, OUTPUTS, Plan, SystemId
 from secmt.config.presets import presets
 from secmt.config.protocol import BUILT_IN, load_protocol
 from secmt.corpus.jsonl import read_corpus, write_corpus
 from secmt.corpus.segment import Corpus, Segment
 from secmt.records.runs import JobRecord, Manifest, ModelRecord, Run, TrainingRecord, Translation
-from secmt.services.study.folder import corpus_record
+from secmt.services.study.inputs import corpus_record
 from secmt_data import DATA
 
 THESIS_MODES = ("zero-shot", "one-shot", "two-shot", "three-shot", "qlora")
@@ -73,6 +73,7 @@ def made_up_run(
 ):
     """`systems` maps each name to the share of words spoilt, or to a function from direction to share.
 
+    A list of shares runs the system with a seed for each.
     `edit` may change each row. An earlier system is a cheaper one.
     """
     corpus = corpus or sample(segments)
@@ -82,12 +83,19 @@ def made_up_run(
     }
     rng, rows, jobs = random.Random(seed), [], []
     matches = {segment.id: rng.uniform(30, 100) for segment in corpus.test}
-    for name, share in systems.items():
+    seeded = [
+        (name, share, index if isinstance(shares, list) else None)
+        for name, shares in systems.items()
+        for index, share in enumerate(shares if isinstance(shares, list) else [shares])
+    ]
+    for name, share, job_seed in seeded:
         job = JobRecord(
             system=system(name), status="done", engine="transformers", peak_memory_bytes=6 * 10**9
         )
         job.seconds, job.new_tokens = 20.0 + 10 * len(jobs), 30_000
-        job.training = training() if modes()[job.system.mode].adapter else None
+        job.training, job.seed = training() if _mode(job.system.mode).adapter else None, job_seed
+        if job.system.mode == OUTPUTS:
+            job.seconds = None
         jobs.append(job)
         for pair in pairs:
             source, target = pair.split("-")
@@ -108,6 +116,7 @@ def made_up_run(
                     translation=output,
                     stop="eos",
                     match=matches[segment.id],
+                    seed=job_seed,
                 )
                 rows.append(edit(row) if edit else row)
     used = {job.system.protocol for job in jobs}
@@ -119,7 +128,7 @@ def made_up_run(
         corpus=corpus_record(corpus),
         pairs=pairs,
         protocols={name: load_protocol(name) for name in BUILT_IN if name in used} | (protocols or {}),
-        modes={job.system.mode: modes()[job.system.mode] for job in jobs},
+        modes={job.system.mode: _mode(job.system.mode) for job in jobs},
         models={label: _model(label) for label in models},
         jobs=jobs,
         hardware="made up",
@@ -130,6 +139,10 @@ def made_up_run(
     write_json_lines(run.translations_path, rows)
     write_corpus(corpus, run.corpus_path)
     return run
+
+
+def _mode(name):
+    return modes().get(name) or Mode("Made elsewhere.", model=False)
 
 
 def _model(label):

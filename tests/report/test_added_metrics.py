@@ -1,11 +1,13 @@
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from msgspec import structs
 
-from secmt.scoring.added import AddedMetric
+from secmt.scoring.added import load_metric
 from secmt.scoring.outputs import Outputs
+from secmt.scoring.resampling import scores_with_intervals
 from secmt.scoring.results import read_results
 from secmt.services.report import write_report
 from secmt_app.cli import main
@@ -54,8 +56,13 @@ def run(tmp_path):
 
 
 def scores(folder, rows):
-    added = AddedMetric(folder).score([Outputs(rows)])
-    return {score.pair: score.score for score in added.scores}, " ".join(added.notes)
+    outputs = Outputs(rows)
+    added, tables = load_metric(folder).score([outputs], [])
+    found = [
+        *added.scores,
+        *(s for each in tables for s in scores_with_intervals([outputs], each.as_metric())),
+    ]
+    return {score.pair: score.score for score in found}, " ".join(added.notes)
 
 
 def test_a_metric_from_a_folder_joins_the_scores_and_outlasts_a_rebuild(run, tmp_path, capsys):
@@ -65,7 +72,7 @@ def test_a_metric_from_a_folder_joins_the_scores_and_outlasts_a_rebuild(run, tmp
     shutil.rmtree(folder)
     write_report(run)
     assert read_results(run).score(SMOL, "recall", "en-ru").score == 1
-    assert "corrected,smol,zero-shot,all,recall,1.0,,,8" in (run.folder / "scores.csv").read_text()
+    assert "corrected,smol,zero-shot,all,recall,1.0,1.0,1.0,8" in (run.folder / "scores.csv").read_text()
     assert (run.folder / "tables" / "metric-recall.tex").exists()
 
 
@@ -95,6 +102,46 @@ def test_a_metric_that_counts_errors_ranks_the_fewest_first_whatever_its_name(tm
     results = read_results(run.folder)
     assert results.scale("recall").lower_is_better
     assert [each.mode for each in ranked(results, "recall", "all")] == ["one-shot", "zero-shot"]
+
+
+def error_rate(parent):
+    """Wrong words per word of the reference, pooled over the sentences as WER is."""
+    script = Path(metric_folder(parent)) / "recall.py"
+    errors = "sum(len(b - a) for a, b in pairs) / sum(len(text.split()) for text in references)"
+    script.write_text(re.sub(r"dict\(recall=.*", f"dict(recall={errors})", script.read_text()))
+    return str(script.parent)
+
+
+def test_an_added_metric_has_intervals_and_tests_and_can_rank_even_once_it_is_gone(tmp_path, capsys):
+    run = made_up_run(tmp_path / "run", {"smol zero-shot": 0.6, "smol one-shot": 0.1})
+    folder = error_rate(tmp_path)
+    assert main(["report", str(run.folder), "--rank-by", folder]) == 0
+    shutil.rmtree(folder)
+    write_report(run)
+    results = read_results(run)
+    rows = [row for row in run.translations() if row.system == SMOL]
+    missed = sum(len(set(row.reference.split()) - set(row.translation.split())) for row in rows)
+    score = results.score(SMOL, "recall")
+    assert score.score == pytest.approx(missed / sum(len(row.reference.split()) for row in rows))
+    assert score.low < score.score < score.high
+    assert {entry.metric for entry in results.entries} == {"recall"}
+    assert results.verdict.headline == "smol one-shot is the best system."
+    assert "ahead of smol zero-shot by 0." in capsys.readouterr().out
+
+
+def test_a_metric_that_is_no_mean_of_sentences_keeps_its_own_score_and_cannot_rank(tmp_path, capsys):
+    run = made_up_run(tmp_path / "run", {"smol zero-shot": 0.5}, segments=10)
+    script = Path(metric_folder(tmp_path)) / "recall.py"
+    script.write_text(
+        re.sub(r"dict\(recall=.*", "dict(recall=max(len(a & b) for a, b in pairs))", script.read_text())
+    )
+    assert main(["report", str(run.folder), "--rank-by", str(script.parent)]) == 2
+    assert "cannot rank the systems" in capsys.readouterr().err
+    score = read_results(run).score(SMOL, "recall")
+    longest = max(
+        len(set(row.translation.split()) & set(row.reference.split())) for row in run.translations()
+    )
+    assert (score.score, score.low, read_results(run).entries[0].metric) == (longest, None, "chrF++")
 
 
 def test_a_metric_may_want_lists_of_references(run, tmp_path):

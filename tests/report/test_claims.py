@@ -2,7 +2,7 @@ import pytest
 
 from secmt.scoring.scored_run import ScoredRun
 from secmt.thesis.claims import ClaimChecker
-from tests.report.made_up import THESIS_MODES, made_up_run
+from tests.report.made_up import THESIS_MODES, change_manifest, made_up_run
 
 RISING = (0.8, 0.6, 0.4, 0.2, 0.65)
 FALLING = (0.15, 0.35, 0.55, 0.8, 0)
@@ -10,11 +10,10 @@ EASE = {"es-en": -0.25, "en-es": -0.15, "es-ru": 0.3}
 
 
 def findings(folder, systems, protocol="corrected", change=None, **options):
-    scored = ScoredRun(
-        made_up_run(folder, {f"{protocol} {name}": x for name, x in systems.items()}, **options)
-    )
+    run = made_up_run(folder, {f"{protocol} {name}": share for name, share in systems.items()}, **options)
     if change:
-        change(scored.manifest.jobs)
+        change_manifest(run, lambda manifest: change(manifest.jobs))
+    scored = ScoredRun(run)
     return {claim.number: claim for claim in ClaimChecker(scored, protocol).claims()}
 
 

@@ -67,6 +67,9 @@ def test_published_figures_stand_beside_both_protocols(grid):
     assert [row["Figures"] for row in table] == ["published", "thesis", "corrected"]
     assert table[0]["all"] == "0.25 ± 0.01"
     assert table[2]["all"].startswith(str(read_results(grid).score(system("mistral three-shot"), "BLEU-S")))
+    table = rows(grid, "tables/table-01-corrected-mistral-zero-shot.csv")
+    assert [(row["Metric"], row["en-es"]) for row in table][1] == ("BLEU-1, published", "0.39 ± 0.03")
+    assert "drawn from the test split" in text(grid, "report.md")
     tests = [row for path in grid.folder.glob("tables/*u-tests*.csv") for row in rows(grid, path)]
     assert len([row for row in tests if row["Published U"] != "–"]) == 25
 
@@ -115,16 +118,12 @@ def test_faults_terms_and_match_bands_are_counted(tmp_path):
         tmp_path, {"none memory": 0}, corpus=structs.replace(corpus, segments=segments), edit=edit
     )
     write_report(run)
-    assert list(rows(run, "tables/faults-corrected.csv")[0].values()) == [
-        "memory",
-        "10.0%",
-        "10.0%",
-        "10.0%",
-        "20.0%",
-    ]
+    faults = rows(run, "tables/faults-corrected.csv")[0]
+    assert [faults[kind] for kind in ("Empty", "Cut off", "Copy of the source")] == ["1 (10.0%)"] * 3
+    assert faults["Any fault"] == "4 (40.0%)"
     assert [row["all"] for row in rows(run, "tables/glossary-corrected.csv")] == ["60.0%", "100.0%"]
-    scores, sizes = rows(run, "tables/by-match-band-corrected.csv")
-    assert (scores["85% or more"], sizes["85% or more"], sizes["0–49%"]) == ("100.0", "6", "4")
+    scores, sizes, _ = rows(run, "tables/by-match-band-corrected.csv")
+    assert (scores["85–94%"], sizes["85–94%"], sizes["No match"]) == ("100.0", "6", "4")
     assert "model-written" not in text(run, "report.html")
 
 
@@ -148,7 +147,7 @@ def test_other_languages_and_segments_that_lack_a_direction(tmp_path):
         if (r["mode"], r["metric"]) == ("retrieval", "chrF++")
     }
     assert found == {"en-ja": ("2", "100.0"), "en-pt_BR": ("1", ""), "all": ("3", "100.0")}
-    assert rows(run, "tables/faults-corrected.csv")[0]["Wrong script"] == "0%"
+    assert rows(run, "tables/faults-corrected.csv")[0]["Any fault"] == "0"
 
 
 def test_a_failed_job_is_named_and_no_local_path_is(tmp_path):

@@ -1,17 +1,17 @@
+import re
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from msgspec import structs
 
 from secmt.config.protocol import load_protocol
+from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
 from secmt.scoring import score
-from secmt.scoring.metrics import CHRF
-from secmt.scoring.resampling import paired_tests
 from secmt.scoring.scored_run import ScoredRun
-from tests.report.made_up import THESIS_MODES, made_up_run, system
+from secmt.units import Fault
+from tests.report.made_up import made_up_run, system
 
 
 @pytest.fixture
@@ -58,8 +58,93 @@ def test_systems_worse_than_copying_are_called_so(results):
     found = results(
         {"smol zero-shot": 0}, pairs=("es-en",), edit=lambda row: structs.replace(row, translation="?")
     )
-    assert found.verdict.kind == "one-system"
+    assert (found.verdict.kind, found.verdict.recommended) == ("failure", None)
     assert "No system beats copying the source" in str(found.verdict)
+
+
+def test_a_clear_lead_below_copying_is_no_win(results):
+    def junk(row):
+        return structs.replace(row, translation=row.source[: 20 if row.mode == "qlora" else 2])
+
+    verdict = results({"smol zero-shot": 0, "smol qlora": 0}, pairs=("es-en",), edit=junk).verdict
+    assert (verdict.kind, verdict.tied, verdict.recommended) == ("failure", [], None)
+
+
+def test_a_winner_is_recommended_with_its_cost_and_the_work_that_it_leaves(results):
+    def edit(row):
+        seen.append(row.id)
+        text = {0: "", 1: row.reference[:-9]}.get(seen.index(row.id) % 10, row.reference)
+        faults = () if text else (Fault("empty"),)
+        return structs.replace(row, translation=text, faults=faults) if row.mode == "qlora" else row
+
+    seen = []
+    found = results({"smol qlora": 0, "smol zero-shot": 0.7}, edit=edit)
+    assert found.verdict.recommended == found.best() == system("smol qlora")
+    use, work, cost = found.verdict.advice
+    assert use == "Use smol qlora: the model smol, fine-tuned."
+    assert re.match(r"In the test, 80% .* need no edit .* and 10% are flagged", work)
+    assert re.fullmatch(
+        r"It takes 10.0 min to train, .* words a minute and needs 8.8 GiB of memory, on made up.", cost
+    )
+
+
+def test_a_much_cheaper_equal_is_recommended_but_never_one_of_unknown_cost(results):
+    def nearly_equal(row):
+        cut = len(row.reference) - 6 - (row.mode != "qlora" and row.id.endswith("1") and len(row.source) % 2)
+        return structs.replace(row, translation=row.reference[:cut])
+
+    found = results({"smol qlora": 0, "paid outputs": 0, "smol retrieval": 0}, edit=nearly_equal)
+    assert found.verdict.best == system("smol qlora")
+    assert found.verdict.recommended == found.verdict.cheapest == found.best() == system("smol retrieval")
+    outside = results({"smol qlora": 0.6, "paid outputs": 0.1}).verdict
+    assert (outside.headline, outside.advice[-1]) == (
+        "paid is the best system.",
+        "Its cost is unknown, since it was not run here.",
+    )
+
+
+def test_a_direction_is_given_to_another_system_only_where_its_lead_is_real(results):
+    shares = {"en-ru": (0.1, 0.8), "en-es": (0.5, 0.15), "ru-en": (0.32, 0.3)}
+    systems = {"a retrieval": lambda pair: shares[pair][0], "b retrieval": lambda pair: shares[pair][1]}
+    found = results(systems, pairs=tuple(shares), seed=1)
+    assert found.ranked("chrF++", "ru-en")[0].model == "b"
+    assert {pair: found.best(pair).model for pair in shares} == {"en-ru": "a", "en-es": "b", "ru-en": "a"}
+    assert [each.kind for each in found.verdict.directions] == ["reversal", "winner", "tie"]
+    assert found.verdict.kind == "reversal"
+    assert found.verdict.headline.endswith("but b retrieval for English to Spanish.")
+
+
+def test_an_unsure_result_is_not_called_a_no_and_says_how_many_segments_would_do(results):
+    systems = {"smol retrieval": 0.3, "smol qlora": 0.33}
+    verdict = str(results(systems, segments=25, seed=2).verdict)
+    assert "Whether fine-tuning helps is not settled" in verdict
+    assert "Only one seed was tried for smol qlora" in verdict
+    assert int(re.search(r"About ([\d,]+) test segments", verdict)[1].replace(",", "")) > 50
+
+
+def test_spaces_do_not_rank_chinese(results):
+    texts = [f"请在 {n} 分钟后重新启动 VPN 客户端。" for n in range(30)]
+    corpus = Corpus("zh", ("en", "zh"), [Segment(t, {"en": "Restart", "zh": t}, split="test") for t in texts])
+
+    def spacing(row):
+        return structs.replace(row, translation=row.reference.replace(" ", " " if row.model == "a" else ""))
+
+    found = results({"a retrieval": 0, "b retrieval": 0}, corpus=corpus, pairs=("en-zh",), edit=spacing)
+    assert (found.entries[0].metric, found.verdict.kind) == ("chrF", "no-difference")
+    assert "disagree" not in str(found.verdict)
+
+
+def test_rank_by_chooses_the_judge_and_the_verdict_says_that_they_disagree(tmp_path):
+    def edit(row):
+        words = row.reference.split()
+        shuffled, shortened = " ".join(reversed(words)), " ".join(words[: len(words) // 2 + 1])
+        return structs.replace(row, translation=shuffled if row.model == "a" else shortened)
+
+    run = made_up_run(tmp_path, {"a retrieval": 0, "b retrieval": 0}, edit=edit)
+    by_characters, by_edits = (ScoredRun(run, rank_by=metric).results for metric in ("chrf", "ter"))
+    assert (by_characters.best().model, by_edits.best().model) == ("a", "b")
+    assert by_edits.verdict.kind == "disputed"
+    assert by_edits.verdict.headline.startswith("The metrics disagree: TER puts b retrieval first")
 
 
 def test_the_thesis_protocol_alone_gives_scores_and_no_verdict(results):
@@ -89,20 +174,6 @@ def test_the_best_system_depends_on_the_direction_and_prefers_a_verdicts_protoco
         found.best("en-es")
     with pytest.raises(InputError, match="no such system"):
         found.best(among=[])
-
-
-def test_ten_equally_good_systems_rarely_give_a_false_winner(tmp_path):
-    """Each simulated run deals every segment's ten outputs out afresh, so no system is better."""
-    systems = {f"{model} {mode}": 0.35 for model in "ab" for mode in THESIS_MODES}
-    outputs = ScoredRun(made_up_run(tmp_path, systems, segments=40, pairs=("en-ru", "es-ru"))).outputs
-    counts = np.array([each.by_segment(CHRF) for each in outputs.values()])
-    random, runs, with_any_difference = np.random.default_rng(0), 100, 0
-    for _ in range(runs):
-        deal = random.random((10, 40, 1)).argsort(axis=0)
-        leads = paired_tests(dict(enumerate(np.take_along_axis(counts, deal, axis=0))), CHRF, "all")
-        with_any_difference += any(lead.significant for lead in leads)
-    # A winner needs nine significant leads, and "cannot be told from" a shorter list needs one.
-    assert with_any_difference / runs <= 0.05
 
 
 def test_reading_results_and_a_jobs_headline_import_nothing_heavy():

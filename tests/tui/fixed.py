@@ -7,6 +7,7 @@ from secmt.config.presets import Preset
 from secmt.corpus.jsonl import write_corpus
 from secmt.corpus.segment import Corpus, Segment
 from secmt.records import results
+from secmt.records.results.verdict import RankedSystem
 from secmt.records.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, Run, Translation
 from secmt.scoring.results import inputs_digest
 
@@ -111,9 +112,7 @@ def _results(run):
         verdict=results.Verdict(
             kind="tie", headline="Three-shot ties with qlora.", details=["It is cheaper."]
         ),
-        entries=[
-            results.RankedSystem(system=each, metric="chrF++", in_verdict=True, seconds=1) for each in SYSTEMS
-        ],
+        entries=[RankedSystem(system=each, metric="chrF++", in_verdict=True, seconds=1) for each in SYSTEMS],
         pairs=PAIRS,
         scores=[
             score

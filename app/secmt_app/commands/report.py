@@ -6,6 +6,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from secmt_app.commands import Commands
+from secmt_app.commands.options import add_metric_options
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -22,13 +23,7 @@ def register(commands: Commands) -> None:
         description="Rebuild a run's scores, tests and report from its stored translations. Needs no GPU.",
     )
     parser.add_argument("run", metavar="RUN", help="a run's name or folder")
-    parser.add_argument(
-        "--metric",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="add a metric that the `evaluate` library can load, by name or from a folder; may be repeated",
-    )
+    add_metric_options(parser)
     parser.set_defaults(execute=execute)
 
 
@@ -40,7 +35,7 @@ def execute(options: argparse.Namespace) -> int:
     from secmt.services.report import write_report
 
     with ProgressDisplay() as show:
-        write_report(run, options.metric, show)
+        write_report(run, options.metrics, show, options.rank_by)
     print_results(run)
     return 0
 
@@ -60,7 +55,7 @@ def print_results(run: Run) -> None:
             console.print(table)
             console.print()
     console.print(results.verdict.headline, style="bold")
-    for line in (*results.verdict.details, *results.notes):
+    for line in (*results.verdict.lines, *results.notes):
         console.print(line)
     console.print(f"\nReport: {run.folder / 'report.html'}", soft_wrap=True)
 
@@ -74,7 +69,10 @@ def _tables(results: Results, protocol: str) -> list[Table]:
 
     entries = [entry for entry in results.entries if entry.system.protocol == protocol]
     metric, names = entries[0].metric, system_names(entry.system for entry in entries) | {COPY: str(COPY)}
-    times = {entry.system: format_seconds(entry.seconds) for entry in entries}
+    times = {
+        entry.system: "unknown" if entry.seconds is None else format_seconds(entry.seconds)
+        for entry in entries
+    }
     others = [name for name in results.metrics(entries[0].system) if name != metric]
     if metric != "BLEU-S":  # BLEU-1 to BLEU-4 would crowd out the corpus metrics
         others = [name for name in others if not name.removeprefix("BLEU-").isdigit()]

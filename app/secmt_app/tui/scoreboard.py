@@ -5,7 +5,8 @@ from collections.abc import Callable
 from rich.text import Text
 
 from secmt.config.plan import SystemId
-from secmt.records.results import ALL, COPY, PUBLISHED, Results, Score, format_score, system_names
+from secmt.records.results import ALL, COPY, Results, Score, format_score, system_names
+from secmt.records.results.scores import PUBLISHED
 from secmt.scoring.wording import format_p
 from secmt_app.tui.style import BLUE, GREEN, GREY, arrow, counted, lines, muted, system_name
 from secmt_app.tui.widgets.table import Row

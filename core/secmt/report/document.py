@@ -15,6 +15,8 @@ class Cell(Struct, frozen=True):
     """A class in page.css. No meaning rests on it alone."""
     shade: float = 0.0
     """From 0 to 1."""
+    link: str = ""
+    """To a place on the page."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.small}".strip()
@@ -35,6 +37,8 @@ class Table(Struct):
     """The rest hold numbers."""
     label: str = ""
     """Set beside the title: its counterpart in a published study."""
+    from_corpus: bool = False
+    """Whether it holds words that came with the corpus, such as its files' names."""
 
     @property
     def wide(self) -> bool:

@@ -3,11 +3,11 @@
 from secmt.common.files import write_file, write_json
 from secmt.records.results import Results
 from secmt.records.runs import Run
-from secmt.report.content import Content
+from secmt.report.content import Content, without_corpus_text
 from secmt.report.document import Chart, exhibits, name_files
 from secmt.report.latex import to_latex
 from secmt.report.markdown import to_markdown
-from secmt.report.page import to_html
+from secmt.report.page import SHAREABLE_FILE, to_html
 from secmt.report.spreadsheets import frame_to_csv, to_csv
 from secmt.scoring.results import RESULTS_FILE, stored_results
 
@@ -27,6 +27,7 @@ def write_files(run: Run, content: Content, results: Results) -> None:
     files["scores.csv"] = frame_to_csv(results.scores_frame())
     files["comparisons.csv"] = frame_to_csv(results.comparisons_frame())
     files |= {"report.md": to_markdown(content), "report.html": to_html(content)}
+    files[SHAREABLE_FILE] = to_html(without_corpus_text(content))
     for name, data in files.items():
         write_file(run.folder / name, data)
     before = stored_results(run)

@@ -28,7 +28,8 @@ def to_markdown(content: Content) -> str:
         " · ".join(f"**{name}:** {escape(value)}" for name, value in content.summary.items()),
         "## Verdict",
         f"**{escape(content.verdict.headline)}**",
-        "\n".join(f"- {escape(line)}" for line in content.verdict.details),
+        *map(escape, content.verdict.advice),
+        "\n".join(f"- {escape(line)}" for line in (*content.verdict.directions, *content.verdict.details)),
         *(f"> {escape(note)}" for note in content.notes),
     ]
     for section in content.sections:
@@ -71,4 +72,4 @@ def _sentences(view: SideBySide) -> Iterator[str]:
             rows.append(
                 [view.systems[index], sentence.outputs[index].text, str(sentence.outputs[index].score)]
             )
-        yield _table(Table("", "", [sentence.pair, sentence.id, "chrF++"], rows, text_columns=2))
+        yield _table(Table("", "", [sentence.pair, sentence.id, view.metric], rows, text_columns=2))

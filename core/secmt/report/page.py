@@ -9,6 +9,9 @@ from markupsafe import Markup
 
 from secmt.report.content import TRANSLATIONS, Content
 from secmt.report.document import Cell, slug
+from secmt.scoring.wording import direction_name
+
+SHAREABLE_FILE = "report-to-share.html"
 
 
 def to_html(content: Content) -> str:
@@ -19,10 +22,14 @@ def to_html(content: Content) -> str:
     environment.filters.update(
         slug=slug, base64=_base64, cell=lambda cell: Cell(cell) if isinstance(cell, str) else cell
     )
-    style, script = (loader.get_source(environment, name)[0] for name in ("page.css", "page.js"))
+    environment.filters["direction"] = direction_name
+    scripts = ["print.js", "text.js", "page.js"] if content.side_by_side else ["print.js"]
+    style, *parts = (loader.get_source(environment, name)[0] for name in ("page.css", *scripts))
+    script = "".join(parts)
     return environment.get_template("page.html").render(
         content=content,
         translations=TRANSLATIONS,
+        shareable_file=SHAREABLE_FILE,
         style=Markup(style),
         script=Markup(script),
         script_hash=_base64(sha256(script.encode()).digest()),

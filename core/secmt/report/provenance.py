@@ -8,6 +8,7 @@ import msgspec
 import pandas as pd
 
 from secmt.common.languages import language_name
+from secmt.config.plan import OUTPUTS
 from secmt.records.runs import Manifest
 from secmt.report.document import Cell, Row, Section, Table
 from secmt.report.privacy import without_paths
@@ -16,16 +17,18 @@ from secmt.scoring.scored_run import ScoredRun
 from secmt.scoring.wording import listed
 
 
-def run_notes(manifest: Manifest) -> Iterator[str]:
+def run_notes(manifest: Manifest, with_errors: bool) -> Iterator[str]:
+    yield from map(without_paths, manifest.notes)
     if manifest.corpus.model_written:
         yield "The corpus is model-written, so these scores show agreement with a model's wording."
     unscored: dict[str, list[str]] = defaultdict(list)
     for job in manifest.jobs:
         if job.status != "done":
-            reason = f"Failed: {job.error}" if job.status == "failed" else "Not finished."
+            failed = f"Failed: {job.error}" if with_errors else "Failed."
+            reason = failed if job.status == "failed" else "Not finished."
             unscored[reason].append(without_paths(str(job.system)))
     for error, systems in unscored.items():
-        yield f"Left out: {listed(systems, 6)}. {without_paths(error)}"
+        yield f"Left out: {listed(list(dict.fromkeys(systems)), 6)}. {without_paths(error)}"
 
 
 def summary(scored: ScoredRun) -> dict[str, str]:
@@ -33,7 +36,9 @@ def summary(scored: ScoredRun) -> dict[str, str]:
     manifest, corpus = scored.manifest, scored.manifest.corpus
     rows = [row for outputs in list(scored.outputs.values())[:1] for row in outputs.rows]
     sources = [manifest.models[label].source for label in scored.models if label in manifest.models]
-    weights = {"NF4" if model.quantization == "nf4" else model.dtype for model in manifest.models.values()}
+    precisions = {"nf4": "NF4", "int8": "int8"}
+    weights = {precisions.get(model.quantization, model.dtype) for model in manifest.models.values()}
+    sources += [system.model for system in scored.jobs if system.mode == OUTPUTS]
     return {
         "Corpus": without_paths(corpus.name) + (" (model-written)" if corpus.model_written else ""),
         "Test": f"{len({row.id for row in rows}):,} segments, {len(rows):,} sentences",
@@ -47,7 +52,8 @@ def method_section(scored: ScoredRun) -> Section:
     introduction = (
         f"Intervals of corpus metrics and of differences come from {BOOTSTRAPS:,} bootstrap draws of "
         f"whole segments (seed {SEED}); those of sentence means are Student's. A paired test swaps two "
-        "systems' segments at random, and Holm's method corrects its p over every pair of systems."
+        "systems' segments at random, and Holm's method corrects its p over every pair of systems "
+        "and, for the tests in single directions, over every direction."
     )
     tables = [_models(scored), _signatures(scored), _settings(scored), _run(scored)]
     return Section("Method", introduction, [Section(each.title, "", [each]) for each in tables if each.rows])
@@ -76,7 +82,7 @@ def _signatures(scored: ScoredRun) -> Table:
         [metric, "all" if each == scored.pairs else ", ".join(each), Cell(signature, style="code")]
         for (metric, signature), each in pairs.items()
     ]
-    return _facts("Signatures", ["Metric", "Directions", "sacrebleu signature"], rows)
+    return _facts("Signatures", ["Metric", "Directions", "Signature"], rows)
 
 
 def _settings(scored: ScoredRun) -> Table:
@@ -96,7 +102,7 @@ def _run(scored: ScoredRun) -> Table:
         "Hardware": manifest.hardware,
         "Languages": ", ".join(map(language_name, manifest.corpus.languages)),
         "Corpus hash": manifest.corpus.hash,
-        "Seed": plan.seed,
+        "Seed": ", ".join(map(str, plan.seeds)),
         "Limit on test segments": plan.limit,
         "Limit on training steps": plan.steps,
         "Glossary": plan.glossary and Path(plan.glossary).name,

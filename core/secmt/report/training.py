@@ -37,6 +37,8 @@ def training_section(scored: ScoredRun) -> Section:
 
 def sentence_lengths(scored: ScoredRun) -> dict[str, Lengths]:
     """In words, by split and then by language."""
+    if not scored.run.corpus_path.exists():  # It was made from outputs, or from other runs.
+        return {}
     corpus = read_corpus(scored.run.corpus_path)
     used = {language for pair in scored.pairs for language in Pair.parse(pair)}
     languages = [language for language in corpus.languages if language in used][:MOST_LANGUAGES]
@@ -46,6 +48,7 @@ def sentence_lengths(scored: ScoredRun) -> dict[str, Lengths]:
             for code in languages
         }
         for split, segments in {"training split": corpus.train, "test split": corpus.test}.items()
+        if segments
     }
 
 

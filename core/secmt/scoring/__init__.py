@@ -16,5 +16,6 @@ def headline(translations: list[Translation], protocol: Protocol) -> tuple[str, 
     from secmt.scoring.metrics import ranking_metric
     from secmt.scoring.outputs import Outputs
 
-    metric, outputs = ranking_metric(protocol), Outputs(translations)
+    outputs = Outputs(translations)
+    metric = ranking_metric(protocol, outputs.pairs)
     return metric.name, {pair: outputs.score(metric, outputs.rows_of(pair)) for pair in outputs.columns}

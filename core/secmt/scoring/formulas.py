@@ -44,15 +44,21 @@ def scorers(language: str) -> Scorers:
 
 def signature(metric: str, language: str) -> str:
     bleu, chrf, ter = scorers(language)
-    settings = {"chrF++": chrf, "TER": ter}.get(metric, bleu).get_signature()
+    settings = {"chrF++": chrf, "chrF": chrf, "TER": ter}.get(metric, bleu).get_signature()
+    if metric == "chrF":
+        settings.update("nw", 0)
     if metric.startswith("BLEU-"):
         settings.update("smooth", "none")
     return str(settings)
 
 
+def lacks_spaces(language: str) -> bool:
+    return language.split("_")[0] in CHINESE | WITHOUT_SPACES
+
+
 def count_words(text: str, language: str) -> int:
     """Where no space parts words, tokens stand in for them."""
-    if language.split("_")[0] in CHINESE | WITHOUT_SPACES:
+    if lacks_spaces(language):
         text = scorers(language).bleu.tokenizer(text)
     return len(text.split())
 

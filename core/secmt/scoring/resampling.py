@@ -9,16 +9,18 @@ from msgspec import structs
 from scipy.special import stdtrit
 
 from secmt.config.plan import SystemId
-from secmt.records.results import ALPHA, Comparison, Score
+from secmt.records.results import Comparison, Score
+from secmt.records.results.scores import ALL, ALPHA, Test
 from secmt.scoring.metrics import SENTENCE_METRICS
 from secmt.scoring.ngrams import Array
 from secmt.scoring.outputs import Metric, Outputs
+from secmt.scoring.seeds import Uncertainty
 
 SEED = 12345
 BOOTSTRAPS = 1000
 SWAPS_AT_ONCE = 1000
 FEWEST_SWAPS = 5000
-SWAPS_PER_COMPARISON = 50
+SWAPS_PER_COMPARISON = 30
 """So that the smallest p that the swaps can show is still below 0.05 after Holm's correction."""
 
 Interval = tuple[float | None, float | None]
@@ -27,21 +29,51 @@ Interval = tuple[float | None, float | None]
 def scores_with_intervals(systems: list[Outputs], metric: Metric) -> Iterator[Score]:
     """Means over sentences get Student's interval, and other metrics the bootstrap's."""
     for pair in systems[0].columns:
-        if metric in SENTENCE_METRICS:
-            intervals = [_student_interval(each.sentence_scores(metric, pair)) for each in systems]
-        else:
-            counts = [each.by_segment(metric, pair) for each in systems]
-            intervals = [_percentile_interval(draws, len(counts[0])) for draws in _bootstrap(counts, metric)]
-        for each, interval in zip(systems, intervals, strict=True):
-            rows = each.rows_of(pair)
-            yield Score(each.system, pair, metric.name, each.score(metric, rows), *interval, int(rows.sum()))
+        counts, rows = [each.by_segment(metric, pair) for each in systems], systems[0].rows_of(pair)
+        for each, draws in zip(systems, _bootstrap(counts, metric), strict=True):
+            by_seed = each.seed_scores(metric, rows)
+            score, repeated = float(by_seed.mean()), len(by_seed) > 1
+            if repeated and len(counts[0]) > 1:
+                interval: Interval = Uncertainty.across_seeds(draws, by_seed).interval(score)
+            elif metric in SENTENCE_METRICS:
+                interval = _student_interval(each.sentence_scores(metric, pair))
+            else:
+                interval = _percentile_interval(draws, len(counts[0]))
+            spread = tuple(by_seed.tolist()) if repeated else ()
+            yield Score(each.system, pair, metric.name, score, *interval, int(rows.sum()), spread)
 
 
-def paired_tests(statistics: dict[SystemId, Array], metric: Metric, pair: str) -> list[Comparison]:
+def compare(systems: list[Outputs], metric: Metric) -> list[Comparison]:
+    """Every two systems, over all directions and in each.
+
+    The tests in single directions are corrected together, or some direction would often have a false winner.
+    """
+    pairs = systems[0].pairs
+    overall = compare_in(systems, metric, ALL)
+    if len(pairs) == 1:
+        return overall + [structs.replace(test, pair=pairs[0]) for test in overall]
+    by_direction = [test for pair in pairs for test in compare_in(systems, metric, pair, len(pairs))]
+    return overall + with_holms_correction(by_direction)
+
+
+def compare_in(systems: list[Outputs], metric: Metric, pair: str, families: int = 1) -> list[Comparison]:
+    statistics = {each.system: each.by_segment(metric, pair) for each in systems}
+    by_seed = {each.system: each.seed_scores(metric, each.rows_of(pair)) for each in systems}
+    return paired_tests(statistics, metric, pair, by_seed, families)
+
+
+def paired_tests(
+    statistics: dict[SystemId, Array],
+    metric: Metric,
+    pair: str,
+    by_seed: dict[SystemId, Array] | None = None,
+    families: int = 1,
+) -> list[Comparison]:
     """Every two systems. Correcting over all of them allows for picking the best later.
 
     p is the share of random swaps of the two systems' segments that part their scores at least as far.
-    A tie counts, so identical systems get 1.
+    A tie counts, so identical systems get 1. Where `by_seed` has several scores for either system, the gap
+    must also stand out from their spread. `families` such sets of tests will be corrected together.
     """
     score, systems, counts = metric.formula, list(statistics), list(statistics.values())
     rivals, segments = list(combinations(range(len(counts)), 2)), len(counts[0])
@@ -49,7 +81,7 @@ def paired_tests(statistics: dict[SystemId, Array], metric: Metric, pair: str) -
     observed = [(score(totals[a]) - score(totals[b])).item() for a, b in rivals]
     as_far, swaps = np.zeros(len(rivals)), 0
     random = np.random.default_rng(SEED)
-    while rivals and swaps < max(FEWEST_SWAPS, SWAPS_PER_COMPARISON * len(rivals)):
+    while rivals and swaps < max(FEWEST_SWAPS, SWAPS_PER_COMPARISON * len(rivals) * families):
         swapped = random.integers(2, size=(segments, SWAPS_AT_ONCE), dtype=bool).astype(float)
         given = _weighted_sums(counts, swapped)
         kept = [total - part for total, part in zip(totals, given, strict=True)]
@@ -59,9 +91,19 @@ def paired_tests(statistics: dict[SystemId, Array], metric: Metric, pair: str) -
         swaps += SWAPS_AT_ONCE
     samples, tests = _bootstrap(counts, metric), []
     for (a, b), gap, count in zip(rivals, observed, as_far, strict=True):
-        p, interval = float(count + 1) / (swaps + 1), _percentile_interval(samples[a] - samples[b], segments)
-        subject = (systems[a], systems[b], pair, metric.name)
-        tests.append(Comparison(*subject, "paired-resampling", gap, p, p, gap, *interval, segments))
+        p, draws = float(count + 1) / (swaps + 1), samples[a] - samples[b]
+        test: Test = "paired-resampling"
+        interval = _percentile_interval(draws, segments)
+        seeds = [by_seed[systems[a]], by_seed[systems[b]]] if by_seed else []
+        if segments > 1 and any(len(scores) > 1 for scores in seeds):
+            gap, uncertainty = (
+                float(seeds[0].mean() - seeds[1].mean()),
+                Uncertainty.across_seeds(draws, *seeds),
+            )
+            test, p, interval = "paired-across-seeds", max(p, uncertainty.p(gap)), uncertainty.interval(gap)
+        tests.append(
+            Comparison(systems[a], systems[b], pair, metric.name, test, gap, p, p, gap, *interval, segments)
+        )
     return with_holms_correction(tests)
 
 

@@ -6,114 +6,123 @@ from collections.abc import Iterator, Sequence
 from secmt.common.files import DamagedFileError
 from secmt.config.modes import modes
 from secmt.config.plan import SystemId
-from secmt.errors import InputError
 from secmt.events import Emit, Progress, ignore
-from secmt.records.results import ALL, AddedScores, Comparison, RankedSystem, Results, shared_metric
-from secmt.records.runs import JobRecord, Run, Translation
-from secmt.scoring.added import AddedMetric
-from secmt.scoring.metrics import BLEU_S, CORPUS_METRICS, SENTENCE_METRICS, metrics_of, ranking_metric
+from secmt.records.results import ALL, Comparison, Results, Score
+from secmt.records.results.verdict import RankedSystem, shared_metric
+from secmt.records.runs import Run, Translation
+from secmt.scoring.choice import ChosenMetrics
+from secmt.scoring.effort import ranked_system
+from secmt.scoring.faults import fault_kinds
+from secmt.scoring.metrics import SENTENCE_METRICS, metrics_of, ranking_metric
 from secmt.scoring.outputs import Metric, Outputs, target_language
-from secmt.scoring.resampling import both_ways, paired_tests, scores_with_intervals
-from secmt.scoring.results import inputs_digest, stored_results
+from secmt.scoring.resampling import compare, scores_with_intervals
+from secmt.scoring.results import inputs_digest
 from secmt.scoring.verdict import NOTHING_SCORED, reach_verdict
+
+UNTESTED_METRICS = SENTENCE_METRICS[:-1]
+"""BLEU-1 to BLEU-4 are parts of BLEU-S, and no judge by themselves."""
 
 
 class ScoredRun:
     """`results`, with the outputs behind them. `failures` are those of added metrics that cannot be had."""
 
-    def __init__(self, run: Run, added_metrics: Sequence[str] = (), emit: Emit = ignore) -> None:
+    def __init__(
+        self, run: Run, added_metrics: Sequence[str] = (), emit: Emit = ignore, rank_by: str | None = None
+    ) -> None:
         self.run, self.manifest, inputs = run, run.manifest(), inputs_digest(run)
-        self.jobs = {job.system: job for job in self.manifest.jobs if job.status == "done"}
+        self._done = [job for job in self.manifest.jobs if job.status == "done"]
+        self.jobs = {job.system: job for job in self._done}
+        self.jobs |= {job.system: job for job in reversed(self._done)}  # Each system's first seed.
         self.models = list(dict.fromkeys(system.model for system in self.jobs))
         used_modes = {system.mode for system in self.jobs}
         self.modes = [mode for mode in modes() | self.manifest.modes if mode in used_modes]
-        self.outputs = self._read_outputs(emit)
+        self.outputs = self._read_outputs()
         self.pairs = sorted({pair for outputs in self.outputs.values() for pair in outputs.pairs})
-        metrics = [metric for metric in (*CORPUS_METRICS, *SENTENCE_METRICS) if self._having(metric)]
-        self.metrics = {metric.name: metric for metric in metrics}
+        self.faults = {system: list(map(fault_kinds, each.rows)) for system, each in self.outputs.items()}
+        """The kinds in each of a system's rows."""
+
+        self._chosen = ChosenMetrics(run, inputs, list(self.outputs.values()), added_metrics, rank_by, emit)
+        self.failures = self._chosen.failures
+        self._measure(emit)
+        each_systems = sorted(map(self._metrics_of, self.jobs), key=len, reverse=True)
+        self.metrics = {metric.name: metric for metrics in each_systems for metric in metrics}
         self.entries = self._ranked()
         self.protocols = list(dict.fromkeys(entry.system.protocol for entry in self.entries))
-        self.failures: list[InputError] = []
+        self.results = self._results(inputs)
+        self.results.verdict = reach_verdict(self.results, self.manifest)
 
-        added, comparisons = self._added(added_metrics, inputs), list(self._paired_tests())
-        scores = [score for each in metrics for score in scores_with_intervals(self._having(each), each)]
-        copying = [outputs.copying() for outputs in list(self.outputs.values())[:1]]
-        self.results = Results(
-            inputs=inputs,
-            verdict=NOTHING_SCORED,
-            entries=self.entries,
-            pairs=self.pairs,
-            scores=scores + [score for each in added for score in each.scores],
-            comparisons=comparisons,
-            copy_scores=[score for metric in metrics for score in scores_with_intervals(copying, metric)],
-            signatures={m.name: {p: m.signature(target_language(p)) for p in self.pairs} for m in metrics},
-            notes=[note for each in added for note in each.notes],
-            added=added,
-        )
-        ranking = shared_metric(entry for entry in self.entries if entry.in_verdict)
-        self.leads = both_ways([test for test in comparisons if (test.metric, test.pair) == (ranking, ALL)])
-        """Among the systems in the verdict, over all directions, in the metric that ranks them."""
-        self.results.verdict = reach_verdict(self.results, self.leads, self.manifest.modes)
-
-    def _metrics_of(self, system: SystemId) -> tuple[Metric, ...]:
-        return metrics_of(self.manifest.protocols[system.protocol])
-
-    def _having(self, metric: Metric) -> list[Outputs]:
-        return [outputs for system, outputs in self.outputs.items() if metric in self._metrics_of(system)]
-
-    def _read_outputs(self, emit: Emit) -> dict[SystemId, Outputs]:
-        rows: dict[SystemId, list[Translation]] = defaultdict(list)
+    def _read_outputs(self) -> dict[SystemId, Outputs]:
+        rows: dict[tuple[SystemId, int | None], list[Translation]] = defaultdict(list)
         for row in self.run.translations():
-            rows[row.system].append(row)
-        sentences = {frozenset((row.pair, row.id) for row in rows[system]) for system in self.jobs}
+            rows[row.system, row.seed].append(row)
+        sentences = {
+            frozenset((row.pair, row.id) for row in rows[job.system, job.seed]) for job in self._done
+        }
         if len(sentences) > 1 or frozenset() in sentences:
             raise DamagedFileError(self.run.translations_path, "it lacks translations of a job that is done")
-        outputs = {system: Outputs(rows[system]) for system in self.jobs}
-        for done, system in enumerate(self.jobs, 1):
+        by_system: dict[SystemId, list[Translation]] = defaultdict(list)
+        for job in self._done:
+            by_system[job.system] += rows[job.system, job.seed]
+        return {system: Outputs(translations) for system, translations in by_system.items()}
+
+    def _metrics_of(self, system: SystemId) -> list[Metric]:
+        usual = metrics_of(self.manifest.protocols[system.protocol], self.pairs)
+        return list(dict.fromkeys([*usual, *self._chosen.metrics]))
+
+    def _measure(self, emit: Emit) -> None:
+        for done, (system, outputs) in enumerate(self.outputs.items(), 1):
             for metric in self._metrics_of(system):
-                outputs[system].statistics(metric)
-            emit(Progress("Scoring", done, len(self.jobs), "systems"))
-        return outputs
+                outputs.statistics(metric)
+            emit(Progress("Scoring", done, len(self.outputs), "systems"))
 
     def _ranked(self) -> list[RankedSystem]:
         entries = []
-        for system, job in self.jobs.items():
+        for system, outputs in self.outputs.items():
             protocol = self.manifest.protocols[system.protocol]
+            metric = self._chosen.judge or ranking_metric(protocol, self.pairs)
+            jobs = [job for job in self._done if job.system == system]
             in_verdict = protocol.evaluation.tests == "paired-resampling"
-            entries.append(
-                RankedSystem(system, ranking_metric(protocol).name, in_verdict, total_seconds(job))
-            )
+            entries.append(ranked_system(outputs, jobs, self.faults[system], metric.name, in_verdict))
 
         def rank(entry: RankedSystem) -> tuple[bool, float, float]:
             metric = self.metrics[shared_metric(e for e in entries if e.in_verdict == entry.in_verdict)]
             outputs = self.outputs[entry.system]
             merit = metric.scale.merit(outputs.score(metric, outputs.rows_of(ALL)))
-            return not entry.in_verdict, -merit, entry.seconds
+            return not entry.in_verdict, -merit, entry.cost
 
         return sorted(entries, key=rank)
 
+    def _results(self, inputs: str) -> Results:
+        scores: list[Score] = []
+        copy_scores: list[Score] = []
+        signatures = {}
+        for metric in self.metrics.values():
+            having = [each for system, each in self.outputs.items() if metric in self._metrics_of(system)]
+            scores += scores_with_intervals(having, metric)
+            copy_scores += scores_with_intervals([self._chosen.copying], metric)
+            if metric.signature:
+                signatures[metric.name] = {
+                    pair: metric.signature(target_language(pair)) for pair in self.pairs
+                }
+        added = self._chosen.added
+        return Results(
+            inputs=inputs,
+            verdict=NOTHING_SCORED,
+            entries=self.entries,
+            pairs=self.pairs,
+            scores=scores + [score for each in added for score in each.scores],
+            comparisons=list(self._paired_tests()),
+            copy_scores=copy_scores,
+            signatures=signatures,
+            notes=self._chosen.notes,
+            added=added,
+            rank_by=self._chosen.rank_by,
+        )
+
     def _paired_tests(self) -> Iterator[Comparison]:
         """Systems whose protocols use the same tests are compared, across protocols too."""
-        for metric in (*CORPUS_METRICS, BLEU_S):
-            systems = [
-                e.system for e in self.entries if e.in_verdict and metric in self._metrics_of(e.system)
-            ]
-            for pair in (ALL, *self.pairs) if len(systems) > 1 else ():
-                statistics = {system: self.outputs[system].by_segment(metric, pair) for system in systems}
-                yield from paired_tests(statistics, metric, pair)
-
-    def _added(self, names: Sequence[str], inputs: str) -> list[AddedScores]:
-        """Those added earlier keep their scores until the translations change, without being loaded."""
-        before = stored_results(self.run)
-        added = {each.name: each for each in before.added} if before and before.inputs == inputs else {}
-        for name in dict.fromkeys(names) if self.outputs else ():
-            try:
-                found = AddedMetric(name).score(list(self.outputs.values()))
-                added[found.name] = found
-            except InputError as error:
-                self.failures.append(error)
-        return list(added.values())
-
-
-def total_seconds(job: JobRecord) -> float:
-    return job.seconds + (job.training.seconds if job.training else 0)
+        in_verdict = [entry.system for entry in self.entries if entry.in_verdict]
+        for metric in self.metrics.values():
+            rivals = [self.outputs[system] for system in in_verdict if metric in self._metrics_of(system)]
+            if len(rivals) > 1 and (metric not in UNTESTED_METRICS or metric == self._chosen.judge):
+                yield from compare(rivals, metric)

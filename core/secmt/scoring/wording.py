@@ -1,6 +1,8 @@
 """Figures and lists in words."""
 
+from secmt.common.languages import language_name
 from secmt.records.results import Comparison, format_score
+from secmt.records.results.scores import ALPHA
 
 
 def listed(names: list[str], most: int = 3) -> str:
@@ -20,7 +22,20 @@ def format_bytes(size: int) -> str:
 
 
 def format_p(p: float) -> str:
+    if ALPHA < p < 0.051:  # Three places could show it as if it met the threshold.
+        return f"{max(p, 0.0501):.4f}"
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def format_share(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return "under 1%" if share < 0.5 else "over 99%"
+    return f"{share:.0%}"
+
+
+def direction_name(pair: str) -> str:
+    return " to ".join(map(language_name, pair.split("-")))
 
 
 def standing(lead: Comparison, other: str) -> str:

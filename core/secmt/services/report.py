@@ -12,9 +12,11 @@ from secmt.scoring.scored_run import ScoredRun
 from secmt.thesis import belongs_to_thesis, reproduction
 
 
-def write_report(run: Run, metrics: Sequence[str] = (), emit: Emit = ignore) -> None:
+def write_report(
+    run: Run, metrics: Sequence[str] = (), emit: Emit = ignore, rank_by: str | None = None
+) -> None:
     """A metric that cannot be had raises once the rest is written."""
-    scored = ScoredRun(run, metrics, emit)
+    scored = ScoredRun(run, metrics, emit, rank_by)
     emit(Progress("Writing the report", 0, 1, "reports"))
     with_thesis = bool(scored.outputs) and belongs_to_thesis(scored.manifest)
     if with_thesis:

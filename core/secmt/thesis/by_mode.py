@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from msgspec import structs
 
 from secmt.config.plan import SystemId
 from secmt.records.results import ALL, Score, system_names
@@ -50,10 +51,14 @@ def _scores(scored: ScoredRun, system: SystemId) -> Table:
     numbers = {row.model: row.table for row in published_rows("scores") if row.mode == system.mode}
     own = numbers.get(thesis_models(scored.manifest).get(system.model))
     columns = [*scored.pairs, ALL]
-    rows: list[Row] = [
-        [metric.name, *(with_half_width(scored.results.score(system, metric.name, pair)) for pair in columns)]
-        for metric in SENTENCE_METRICS
-    ]
+    rows: list[Row] = []
+    for metric in (metric.name for metric in SENTENCE_METRICS):
+        rows.append(
+            [metric, *(with_half_width(scored.results.score(system, metric, pair)) for pair in columns)]
+        )
+        if any(published := [scored.results.published_score(system, metric, pair) for pair in columns]):
+            cells = [structs.replace(with_half_width(score), style="muted") for score in published]
+            rows.append([Cell(f"{metric}, published", style="muted"), *cells])
     title = f"{system_names([system])[system]}, protocol {system.protocol}"
     table = Table(str(system), title, ["Metric", *columns], rows)
     return numbered(table, *([own] if own else sorted(numbers.values())))

@@ -12,10 +12,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from secmt.config.plan import NO_MODEL, SystemId
-from secmt.records.results import ALL, FEWEST_SEGMENTS, Claim, Comparison, Finding
+from secmt.records.results import ALL, Comparison
+from secmt.records.results.scores import FEWEST_SEGMENTS
+from secmt.records.results.verdict import Claim, Finding
 from secmt.scoring.metrics import BLEU_S, ranking_metric
-from secmt.scoring.resampling import both_ways, paired_tests
-from secmt.scoring.scored_run import ScoredRun, total_seconds
+from secmt.scoring.resampling import both_ways, compare_in, paired_tests
+from secmt.scoring.scored_run import ScoredRun
 from secmt.scoring.wording import format_bytes, format_seconds, listed, standing
 from secmt.thesis import MODES
 from secmt.thesis.published import thesis_models
@@ -38,8 +40,8 @@ class ClaimChecker:
     """For the systems of one protocol."""
 
     def __init__(self, scored: ScoredRun, protocol: str) -> None:
-        self.protocol, self.jobs = protocol, scored.jobs
-        self.metric = ranking_metric(scored.manifest.protocols[protocol])
+        self.protocol, self.entries = protocol, {entry.system: entry for entry in scored.entries}
+        self.metric = ranking_metric(scored.manifest.protocols[protocol], scored.pairs)
         self.labels = {preset: label for label, preset in thesis_models(scored.manifest).items()}
         systems = [system for system in scored.jobs if system.protocol == protocol and system.mode in MODES]
         systems = [system for system in systems if system.model in self.labels.values()] or systems
@@ -47,8 +49,7 @@ class ClaimChecker:
         self.models = list(dict.fromkeys(system.model for system in systems))
         self.leads = {}
         for pair in {ALL, "es-ru"} & {ALL, *scored.pairs} if systems else ():
-            statistics = {each.system: each.by_segment(self.metric, pair) for each in self.outputs}
-            self.leads[pair] = both_ways(paired_tests(statistics, self.metric, pair))
+            self.leads[pair] = both_ways(compare_in(self.outputs, self.metric, pair))
         self.directions = self._direction_checks()
 
     def claims(self) -> Iterator[Claim]:
@@ -108,7 +109,7 @@ class ClaimChecker:
     def faster(self, a: tuple[str, str], b: tuple[str, str]) -> Check | None:
         if not self.lead(a, b):
             return None
-        first, second = (total_seconds(self.jobs[SystemId(self.protocol, *side)]) for side in (a, b))
+        first, second = (self.entries[SystemId(self.protocol, *side)].seconds or 0 for side in (a, b))
         text = f"{' '.join(a)} takes {format_seconds(first)} and {b[1]} {format_seconds(second)}"
         return _less(first, second, text)
 
@@ -126,8 +127,7 @@ class ClaimChecker:
         return [quality, self.faster((model, mode), tuned), _less(first, second, text)]
 
     def peak_memory(self, model: str, mode: str) -> int:
-        job = self.jobs[SystemId(self.protocol, model, mode)]
-        return max(job.peak_memory_bytes, job.training.peak_memory_bytes if job.training else 0)
+        return self.entries[SystemId(self.protocol, model, mode)].peak_memory_bytes or 0
 
     def _direction_checks(self) -> dict[tuple[str, str], Check]:
         """Whether one direction is easier than another: in mean BLEU-S, on the segments that all have."""

@@ -42,7 +42,8 @@ def mark_counterparts(costs: Section, training: Section, scored: ScoredRun) -> N
 
 
 def _cut_lengths(scored: ScoredRun) -> Iterator[Chart]:
-    lengths = sentence_lengths(scored)["training split"]
+    if not (lengths := sentence_lengths(scored).get("training split")):
+        return
     protocols = scored.manifest.protocols.items()
     cuts = {
         f"Protocol {name} cuts": each.training.cut_words

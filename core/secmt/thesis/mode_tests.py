@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from secmt.config.plan import SystemId
-from secmt.records.results import ALL, ALPHA, Comparison, format_score
+from secmt.records.results import ALL, Comparison, format_score
+from secmt.records.results.scores import ALPHA
 from secmt.report.cells import MISSING, Group, groups
 from secmt.report.document import Cell, Row, Table
 from secmt.scoring.scored_run import ScoredRun
@@ -63,7 +64,8 @@ def _normality(scored: ScoredRun, group: Group, systems: list[SystemId]) -> Tabl
 def _paired(scored: ScoredRun, group: Group, rivals: Rivals) -> Table:
     rows: list[Row] = []
     for a, b in rivals:
-        lead = scored.leads[a, b]
+        lead = scored.results.lead(a, b, group.metric)
+        assert lead
         gap = format_score(lead.metric, lead.gap, signed=lead.gap > 0)
         rows.append(
             [group.names[a], group.names[b], gap, lead.interval, format_p(lead.p), _p(lead.corrected_p)]

@@ -5,13 +5,14 @@ from itertools import groupby
 from msgspec import structs
 
 from secmt.config.plan import SystemId
-from secmt.records.results import ALL, PUBLISHED, system_names
+from secmt.records.results import ALL, system_names
+from secmt.records.results.scores import PUBLISHED
 from secmt.report.document import Cell, Row, Section, Table
 from secmt.scoring.scored_run import ScoredRun
 from secmt.thesis.by_mode import by_mode_section, with_half_width
 from secmt.thesis.claims import ClaimChecker
 from secmt.thesis.counterparts import mark_counterparts, numbered
-from secmt.thesis.published import counterparts, thesis_models
+from secmt.thesis.published import FACTS, counterparts, thesis_models
 from secmt.thesis.u_tests import thesis_tests
 
 STYLES = {"held": "pill good", "not held": "pill bad", "undecided": "pill unsure", "not tested": "pill"}
@@ -41,7 +42,7 @@ def add_exhibits(sections: list[Section], scored: ScoredRun) -> None:
         )
     titled = {section.title: section for section in sections}
     mark_counterparts(titled["Cost"], titled["Data and training"], scored)
-    reproduction = Section("Reproduction", introduction, [_claims(scored), _grid(scored)])
+    reproduction = Section("Reproduction", introduction, [_claims(scored), _grid(scored), _flaws()])
     sections.insert(sections.index(titled["Diagnosis"]), reproduction)
     sections.insert(sections.index(titled["Data and training"]), by_mode_section(scored))
 
@@ -58,6 +59,14 @@ def _claims(scored: ScoredRun) -> Table:
         "Under every protocol, these tests are paired and corrected for their number."
     )
     return Table("conclusions", "The thesis's eight conclusions", header, rows, note, len(header))
+
+
+def _flaws() -> Table:
+    rows: list[Row] = [[flaw["step"], flaw["thesis"], flaw["corrected"]] for flaw in FACTS["flaws"]]
+    note = "Protocol thesis keeps these flaws, so that their effect can be measured."
+    return Table(
+        "flaws", "The thesis's flaws", ["Step", "Protocol thesis", "Protocol corrected"], rows, note, 3
+    )
 
 
 def _grid(scored: ScoredRun) -> Table:

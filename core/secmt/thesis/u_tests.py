@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from secmt.config.plan import SystemId
-from secmt.records.results import ALL, Comparison, Score, Test
+from secmt.records.results import ALL, Comparison, Score
+from secmt.records.results.scores import Test
 from secmt.scoring.metrics import BLEU_S, SENTENCE_METRICS
 from secmt.scoring.ngrams import Array
 from secmt.scoring.resampling import with_holms_correction

@@ -192,7 +192,7 @@ def _verdict(results: Results) -> Text:
     ]
     return lines(
         Text(results.verdict.headline, "bold"),
-        *results.verdict.details,
+        *results.verdict.lines,
         *(Text(note, AMBER) for note in results.notes),
         *([Text(), Text("Published conclusions", "bold"), *claims] if claims else []),
     )

@@ -25,6 +25,10 @@ PARTS = {"source": "Source", "translation": "Translation", "reference": "Referen
 WARNINGS = {"length": "Cut off at the token budget.", "too-long": "The prompt did not fit the model."}
 
 
+def _warning(row: Translation) -> str:
+    return "; ".join(map(str, row.faults or ())) or WARNINGS.get(row.stop, "")
+
+
 class SentencesScreen(Page):
     PLACE = "results"
     AUTO_FOCUS = "Table"
@@ -54,14 +58,15 @@ class SentencesScreen(Page):
             return
         table.border_subtitle = counted(len(self._sentences), "sentence")
         rows = [
-            (muted(arrow(row.pair)), row.source, Text(row.translation, AMBER if row.stop in WARNINGS else ""))
+            (muted(arrow(row.pair)), row.source, Text(row.translation, AMBER if _warning(row) else ""))
             for row in self._sentences
         ]
         table.show(("", "Source", "Translation"), rows, [1, 2])
 
     def _read(self) -> list[Translation]:
         rows = self._run.translations()
-        return [row for row in rows if self._pair in (ALL, row.pair) and row.system == self._system]
+        rows = [row for row in rows if self._pair in (ALL, row.pair) and row.system == self._system]
+        return [row for row in rows if row.seed == rows[0].seed]
 
     @on(DataTable.RowHighlighted)
     def _show(self) -> None:
@@ -69,6 +74,6 @@ class SentencesScreen(Page):
         for part in PARTS:
             self.query_one(f"#{part}", Note).say(getattr(row, part))
         self.query(Field).last().display = row.raw.strip() != row.translation
-        self.query_one("#remark", Note).say(Text(WARNINGS.get(row.stop, ""), AMBER))
-        title = f"{row.id}; nearest training segment {row.match:.0f}% alike"
+        self.query_one("#remark", Note).say(Text(_warning(row), AMBER))
+        title = row.id if row.match is None else f"{row.id}; nearest training segment {row.match:.0f}% alike"
         self.query_one("#sentence").border_title = printable(title)

@@ -87,6 +87,7 @@ def _check_command(repo: str, manifest: Manifest, base: ModelRecord) -> str:
         *(("--pair", pair) for pair in plan.pairs),
         ("--limit", plan.limit),
         ("--seed", plan.seed),
+        ("--dtype", base.dtype in ("float32", "bfloat16", "float16") and base.dtype),
         ("--quantization", base.quantization),
     ]
     return shlex.join(["secmt", "run", *(str(word) for option in options if option[1] for word in option)])

@@ -1,0 +1,8 @@
+"use strict";
+// Folded parts are printed too, and fold again afterwards.
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = [...document.querySelectorAll("details:not([open])")];
+  for (const part of folded) part.open = true;
+});
+addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)));
