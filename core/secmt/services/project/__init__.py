@@ -11,7 +11,7 @@ from secmt.common.languages import Pair
 from secmt.common.paths import artifacts_folder
 from secmt.config.requests import SystemChoice, TranslateFiles
 from secmt.errors import InputError
-from secmt.events import FilesTranslated, Tally, WrittenFile
+from secmt.events import FilesTranslated, WrittenFile
 from secmt.formats.decoding import check_size
 from secmt.formats.plain import PlainDocument
 from secmt.formats.review_list import ReviewRow, review_list
@@ -119,8 +119,3 @@ def _has_other_systems_drafts(update: Update) -> bool:
     return is_other and any(
         slot.entry and not (slot.entry.by_person or slot.is_wanted) for slot in update.slots
     )
-
-
-def translate_file(path: str, out: str | None, pair: Pair, translate: Translate) -> tuple[Path, Tally]:
-    [file] = translate_files(TranslateFiles(SystemChoice(), [str(pair)], [path], out), translate).files
-    return Path(file.out), file.tally

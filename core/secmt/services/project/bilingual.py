@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from secmt.records.projects import Entry, OutputRecord, fingerprint, stored_path, text_fingerprint
 from secmt.services.project.jobs import Job
-from secmt.services.project.record import Entry, OutputRecord, fingerprint, stored_path, text_fingerprint
 from secmt.services.project.update import Options, Slot, Update
 from secmt.units import Unit
 

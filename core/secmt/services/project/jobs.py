@@ -15,7 +15,7 @@ from secmt.formats import DOCUMENTS, open_document
 from secmt.formats.decoding import check_file
 from secmt.formats.document import Document, OtherLanguagesError, UnsupportedFileError
 from secmt.formats.plain import PlainDocument
-from secmt.services.project.record import fingerprint, read_record, stored_path
+from secmt.records.projects import fingerprint, read_record, stored_path
 
 MAX_BYTES = 50 * 2**20
 LANGUAGE = "{lang}"

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from secmt.errors import InputError
 from secmt.formats.monolingual.document import MonolingualDocument
 from secmt.formats.stand_ins import is_stand_in
+from secmt.records.projects import Entry, OutputRecord, fingerprint, stored_path, text_fingerprint
 from secmt.services.project.jobs import Job
 from secmt.services.project.outputs import FORCE_HINT, is_own
-from secmt.services.project.record import Entry, OutputRecord, fingerprint, stored_path, text_fingerprint
 from secmt.services.project.update import Options, Slot, Update
 
 

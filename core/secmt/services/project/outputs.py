@@ -9,7 +9,7 @@ from pathlib import Path
 from secmt.common.files import replacing
 from secmt.common.paths import corpora_folder, runs_folder, store_folder
 from secmt.errors import InputError
-from secmt.services.project.record import (
+from secmt.records.projects import (
     OutputRecord,
     fingerprint,
     projects_folder,

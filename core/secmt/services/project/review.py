@@ -9,8 +9,8 @@ from secmt.common.languages import Pair
 from secmt.errors import InputError
 from secmt.formats import open_document
 from secmt.pipeline.checks import Checker
+from secmt.records.projects import OutputRecord, all_records, fingerprint, read_record, restored_path
 from secmt.services.project.jobs import Job
-from secmt.services.project.record import OutputRecord, all_records, fingerprint, read_record, restored_path
 from secmt.services.project.saving import open_update, save
 from secmt.services.project.update import Options, Slot, Update
 from secmt.units import Draft, Unit

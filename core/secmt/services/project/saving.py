@@ -5,11 +5,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from secmt.errors import InputError
+from secmt.records.projects import read_record, write_record
 from secmt.services.project.bilingual import BilingualUpdate
 from secmt.services.project.jobs import Job
 from secmt.services.project.monolingual import MonolingualUpdate
 from secmt.services.project.outputs import FORCE_HINT, is_own, keep_copy, read_existing, write_output
-from secmt.services.project.record import read_record, write_record
 from secmt.services.project.update import Options, Update
 
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from secmt.events import Tally
 from secmt.formats.document import Document
 from secmt.formats.review_list import ReviewRow
+from secmt.records.projects import Entry, OutputRecord, StoredDraft
 from secmt.services.project.jobs import Job
-from secmt.services.project.record import Entry, OutputRecord, StoredDraft
 from secmt.units import Draft, Fault, Unit
 
 NO_TRANSLATION = Fault("no translation")
