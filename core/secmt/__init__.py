@@ -5,9 +5,19 @@ from typing import TYPE_CHECKING
 from secmt.errors import InputError, SecmtError
 
 if TYPE_CHECKING:
-    from secmt.api import Translator, import_corpus, results, run
+    from secmt.api import Translator, add_to_corpus, compare, import_corpus, results, run, score
 
-__all__ = ["InputError", "SecmtError", "Translator", "import_corpus", "results", "run"]
+__all__ = [
+    "InputError",
+    "SecmtError",
+    "Translator",
+    "add_to_corpus",
+    "compare",
+    "import_corpus",
+    "results",
+    "run",
+    "score",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -95,12 +95,6 @@ class Tally(Struct, frozen=True):
     locked: int = 0
 
 
-class FileTranslated(_Event, frozen=True):
-    system: str
-    out: str
-    tally: Tally
-
-
 class WrittenFile(Struct, frozen=True):
     out: str
     tally: Tally
@@ -136,7 +130,7 @@ class Failed(_Event, frozen=True):
     bad_input: bool = False
 
 
-Outcome = RunFinished | TextsTranslated | FileTranslated | Published | ShareDone | Failed
+Outcome = RunFinished | TextsTranslated | FilesTranslated | Published | ShareDone | Failed
 """Exactly one of these ends the events of each request."""
 
 Event = Planned | JobStarted | Progress | Loss | Translated | JobFinished | JobFailed | Log | Outcome

@@ -7,7 +7,7 @@ import pytest
 
 from secmt import Translator
 from secmt.config.plan import Plan
-from secmt.config.requests import SystemChoice, TranslateFile, TranslateTexts
+from secmt.config.requests import SystemChoice, TranslateFiles, TranslateTexts
 from secmt.corpus.memory import Memory
 from secmt.errors import InputError, SecmtError
 from secmt.events import ignore
@@ -104,19 +104,19 @@ def test_standard_input_keeps_its_lines_and_lists_those_for_review(tiny_model, s
 
 def test_a_translated_file_leaves_none_of_its_text_in_the_store(tiny_model, tmp_path, artifacts):
     (tmp_path / "secret.txt").write_text("Keep this to yourself.\n")
-    done = TranslationService(read_settings()).file(
-        TranslateFile(SystemChoice(model=str(tiny_model)), "en-es", str(tmp_path / "secret.txt")), ignore
+    done = TranslationService(read_settings()).files(
+        TranslateFiles(SystemChoice(model=str(tiny_model)), ["en-es"], [str(tmp_path / "secret.txt")]), ignore
     )
-    assert done.tally.translated == 1
-    assert not [path for path in artifacts.rglob("*") if path.is_file()]
+    assert done.files[0].tally.translated == 1
+    assert not [path for path in (artifacts / "store").rglob("*") if path.is_file()]
 
 
 def test_an_exact_match_with_several_translations_is_for_review(tmp_path):
     rows = [*tiny.short_rows(30), {"en": "Key", "es": "Clave"}, {"en": "Key", "es": "Tecla"}]
     choice = SystemChoice(mode="memory", corpus=str(tiny.write_corpus(tmp_path / "memory.jsonl", rows)))
     (tmp_path / "in.po").write_text('msgid "Key"\nmsgstr ""\n')
-    done = TranslationService(read_settings()).file(
-        TranslateFile(choice, "en-es", str(tmp_path / "in.po")), ignore
+    done = TranslationService(read_settings()).files(
+        TranslateFiles(choice, ["en-es"], [str(tmp_path / "in.po")]), ignore
     )
-    assert done.tally.for_review == {"the memory has several translations": 1}
+    assert done.files[0].tally.for_review == {"the memory has several translations": 1}
     assert '#, fuzzy\nmsgid "Key"' in (tmp_path / "in.es.po").read_text()

@@ -68,7 +68,9 @@ def add_metric_options(parser: argparse._ActionsContainer) -> None:
 def add_system_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("prompt and engine")
     group.add_argument("--shots", type=int, metavar="N", help="examples in the retrieval modes")
-    group.add_argument("--glossary", metavar="FILE", help="terms to put in prompts (CSV, TSV, XLSX or TBX)")
+    group.add_argument(
+        "--glossary", metavar="FILE", help="terms to put in prompts (CSV, TSV, XLSX, TBX or OmegaT)"
+    )
     group.add_argument(
         "--style", default="", metavar="TEXT", help='an instruction for every prompt, such as "formal"'
     )

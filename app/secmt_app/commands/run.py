@@ -83,6 +83,8 @@ def execute(options: argparse.Namespace) -> int:
         base = grid() if options.all else Plan()
         plan = make_plan(base, show, **given)
     finished = perform(plan, RunFinished)
+    if not finished.folder:  # Under a launcher, only the first process has results.
+        return 0
     if len(finished.failures) < len(plan.systems()):
         print_results(Run.named(finished.run))
     _print_failures(finished.failures)

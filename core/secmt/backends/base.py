@@ -45,6 +45,11 @@ class Backend(typing.Protocol):
     ) -> Iterator[tuple[int, Output]]:
         """Yield each query's index and output, in the order that they finish."""
 
+    def was_mistokenised(
+        self, prompts: Sequence[Prompt], prompting: Prompting, targets: Sequence[str] = ()
+    ) -> list[bool]:
+        """For each, whether the first release gave the model other ids than its makers' tokenizer does."""
+
     def close(self) -> None:
         """Free the model's memory until it is next needed."""
 

@@ -32,15 +32,6 @@ class TranslateTexts(Struct, frozen=True, tag=True):
     texts: list[str]
 
 
-class TranslateFile(Struct, frozen=True, tag=True):
-    system: SystemChoice
-    pair: str
-    path: str
-    out: str | None = None
-    resumable: bool = True
-    """Keep outputs in the store until the file is written."""
-
-
 class TranslateFiles(Struct, frozen=True, tag=True):
     system: SystemChoice
     pairs: list[str]
@@ -73,4 +64,4 @@ class Share(Struct, frozen=True, tag=True):
     rank: Rank
 
 
-Request = Plan | TranslateTexts | TranslateFile | Publish | Share
+Request = Plan | TranslateTexts | TranslateFiles | Publish | Share

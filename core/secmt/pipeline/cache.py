@@ -122,7 +122,7 @@ def _still_right(
     """The first release stopped some outputs too early, and tokenised some prompts wrongly."""
     kept = {key: stored[key] for key in queries if key in stored}
     if doubtful := [key for key, entry in kept.items() if not entry.makers_tokens]:
-        mistokenised = [False] * len(doubtful)
+        mistokenised = backend.was_mistokenised([queries[key].prompt for key in doubtful], protocol.prompt)
         for key, is_wrong in zip(doubtful, mistokenised, strict=True):
             output, source = kept[key].output, queries[key].source
             if is_wrong or (

@@ -17,7 +17,10 @@ def preview_prompt(plan: Plan, system: SystemId, corpus: Corpus, pair: Pair) -> 
         return "This mode uses no model, and so no prompt."
     preset = preset_name(plan.labelled_models()[system.model])
     protocol = with_makers_template(plan.labelled_protocols()[system.protocol], preset)
-    prompting, glossary = protocol.prompt, read_glossary(Path(plan.glossary)) if plan.glossary else None
+    prompting, glossary = (
+        protocol.prompt,
+        read_glossary(Path(plan.glossary)).for_pairs([pair]) if plan.glossary else None,
+    )
     pool = corpus.test if protocol.examples.split == "test" else None
     prompter = Prompter(corpus.train, pair, glossary, plan.seed).with_draw(plan.seed, pool)
     sources = [segment.texts[pair.source] for segment in covering(corpus.test, pair)[:1]]

@@ -12,6 +12,7 @@ from secmt.config.plan import NO_MODEL, SystemId
 from secmt.errors import InputError
 from secmt.events import Emit
 from secmt.records.runs import JobRecord, Manifest, Run, Translation
+from secmt.scoring.choice import check_metrics
 from secmt.services.report import write_report
 from secmt.services.study.folder import RunWriter, locked, new_manifest
 
@@ -29,6 +30,7 @@ def compare_runs(
     runs = list({run.folder.resolve(): run for run in map(Run.open, names)}.values())
     if len(runs) < 2:
         raise InputError("A comparison needs two different runs.", "`secmt report RUN` shows one.")
+    check_metrics(metrics, rank_by)
     together = Run.named(name or re.sub(r"[^\w.+ -]", "-", "+".join(run.folder.name for run in runs))[:100])
     if any(run.folder.resolve() == together.folder.resolve() for run in runs):
         raise InputError(f"{together.folder.name} is one of the runs to compare.", "Give another --name.")
@@ -55,7 +57,7 @@ def compare_runs(
         writer = RunWriter(together, manifest, emit)
         writer.add(comparison.jobs, comparison.rows())
         writer.start()
-        write_report(together, metrics, emit)
+        write_report(together, metrics, emit, rank_by)
     return together
 
 

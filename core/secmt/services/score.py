@@ -14,6 +14,7 @@ from secmt.formats.decoding import check_file, read_text, split_lines
 from secmt.pipeline.direction import Direction, Task
 from secmt.prompts.glossary import read_glossary
 from secmt.records.runs import JobRecord, PlanRecord, Run
+from secmt.scoring.choice import check_metrics
 from secmt.services.report import write_report
 from secmt.services.study.folder import RunWriter, locked, new_manifest
 from secmt.services.study.inputs import TestSentence, corpus_record
@@ -37,7 +38,7 @@ def score_outputs(
     """Each file has a segment a line. Every line counts, whether it repeats another or is empty."""
     corpus = _test_set(source, reference, pair)
     lines = {system: read_outputs(Path(file), len(corpus.segments)) for system, file in outputs.items()}
-    terms = read_glossary(glossary) if glossary else None
+    terms = read_glossary(glossary).for_pairs([pair]) if glossary else None
     plan = Plan(
         corpus=reference.name,
         models=(),
@@ -51,6 +52,7 @@ def score_outputs(
     )
     if not plan.systems():
         raise InputError("There are no outputs to score.", "Give --outputs NAME=FILE.")
+    check_metrics(metrics, rank_by)
 
     direction = Direction(pair, [], terms)
     sentences = [
@@ -79,7 +81,7 @@ def score_outputs(
         writer = RunWriter(run, manifest, emit)
         writer.add(jobs, rows)
         writer.start()
-        write_report(run, metrics, emit)
+        write_report(run, metrics, emit, rank_by)
     return run
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from secmt.backends.local.process import prepare_process
 from secmt.config.plan import Plan
-from secmt.config.requests import Publish, Request, Share, TranslateFile, TranslateTexts
+from secmt.config.requests import Publish, Request, Share, TranslateFiles, TranslateTexts
 from secmt.errors import InputError, explain, show_tracebacks
 from secmt.events import Emit, Event, Failed, Outcome
 from secmt.settings import Settings, read_settings
@@ -73,22 +73,21 @@ class Server:
         """Each kind of request imports only what it needs."""
         match request:
             case Plan():
-                from secmt.services.study import run_study
-                from secmt.worker.ranks import spread
+                from secmt.worker.ranks import run
 
-                return run_study(request, self._settings, emit, spread)
+                return run(request, self._settings, emit)
             case Share():
-                from secmt.services.study import do_share
+                from secmt.worker.ranks import take_part
 
-                return do_share(request, self._settings, emit)
+                return take_part(request, self._settings, emit)
             case Publish():
                 from secmt.services.publish import publish
 
                 return publish(request, emit)
             case TranslateTexts():
                 return self._translation.texts(request, emit)
-            case TranslateFile():
-                return self._translation.file(request, emit)
+            case TranslateFiles():
+                return self._translation.files(request, emit)
             case _:
                 assert_never(request)
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from secmt.backends.base import Backend
 from secmt.common.files import write_json
+from secmt.common.rank import ALONE
 from secmt.config.plan import Plan, SystemId
 from secmt.config.requests import Share
 from secmt.corpus.copies import keep_copy
@@ -28,10 +29,9 @@ ShareOut = Callable[[Study, list[str], Emit], Counter[SystemId]]
 def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut | None = None) -> RunFinished:
     study, run = Study(plan, settings, emit), Run.named(plan.run_name)
     if plan.metrics or plan.rank_by:
-        from secmt.scoring.added import AddedMetric
+        from secmt.scoring.choice import check_metrics
 
-        for name in plan.metrics:
-            AddedMetric(name)  # A wrong name should not wait for the end of the run.
+        check_metrics(plan.metrics, plan.rank_by)  # A wrong name should not wait for the end of the run.
     with locked(run):
         emit(Planned(run.folder.name, str(run.folder), study.systems))
         for note in study.notes:
@@ -41,13 +41,14 @@ def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut | 
             forget(study.cache_folder)
         from secmt.services.report import write_report
 
-        write_report(run, plan.metrics, emit)
+        write_report(run, plan.metrics, emit, plan.rank_by)
     return RunFinished(run.folder.name, str(run.folder), failures)
 
 
 def do_share(share: Share, settings: Settings, emit: Emit) -> ShareDone:
     """One process's part: it trains with the others, and leaves its sentences' outputs in the store."""
-    study, rank = Study(share.plan, settings, emit, share.rank), share.rank
+    study = Study(share.plan, settings, emit, share.rank)
+    rank = ALONE if share.rank.sharded else share.rank  # Sharded processes all read every sentence.
     tasks = [sentence.task for sentence in study.sentences[rank.index :: rank.world_size]]
     for label in share.models:
         with closing(study.open_backend(label, emit)) as backend:

@@ -89,4 +89,4 @@ def _learnt_wrong_tokens(
         return False
     prompts = [example.prompt for example in training_set.training]
     targets = [example.target for example in training_set.training]
-    return not (prompts and targets)
+    return any(backend.was_mistokenised(prompts, protocol.prompt, targets))

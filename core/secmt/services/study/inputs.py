@@ -40,8 +40,10 @@ class Study:
         self.systems = plan.systems()
         if not self.systems:
             raise InputError("There is nothing to run.", "Choose a model and a mode.")
-        self.glossary = read_glossary(plan.glossary) if plan.glossary else None
+        glossary = read_glossary(plan.glossary) if plan.glossary else None
         self.corpus = corpus = load_corpus(plan.corpus, emit)
+        directions = plan.directions(corpus.languages)
+        self.glossary = glossary.for_pairs(directions) if glossary else None
         self.adapter = keep_adapter(fetch_adapter(plan.adapter, emit)) if plan.adapter else None
         # A server's weights may change unseen, so its outputs serve only to resume this run.
         self.cache_folder = scratch_folder(f"run {plan.run_name}") if plan.endpoint else lasting_folder()
@@ -52,7 +54,7 @@ class Study:
         shuffled, training = sorted(unseen, key=lambda segment: digest(segment.id)), corpus.train
         self.pairs: list[Pair] = []
         self.sentences: list[TestSentence] = []
-        for pair in plan.directions(corpus.languages):
+        for pair in directions:
             if covering(training, pair) and (tests := covering(shuffled, pair)):
                 self.pairs.append(pair)
                 direction = Direction(pair, training, self.glossary, tests=corpus.test)

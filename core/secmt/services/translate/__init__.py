@@ -10,13 +10,13 @@ from threading import Lock
 from msgspec import structs
 
 from secmt.common.languages import Pair
-from secmt.config.requests import SystemChoice, TranslateFile, TranslateTexts
-from secmt.events import Emit, FileTranslated, TextsTranslated
+from secmt.config.requests import SystemChoice, TranslateFiles, TranslateTexts
+from secmt.events import Emit, FilesTranslated, TextsTranslated
 from secmt.pipeline.cache import forget, scratch_folder
 from secmt.pipeline.direction import Task
 from secmt.pipeline.systems import MemorySystem, ModelSystem, System
 from secmt.pipeline.translate import translate
-from secmt.services.project import translate_file
+from secmt.services.project import translate_files
 from secmt.services.translate.loaded_model import LoadedModel
 from secmt.services.translate.recipe import Recipe, read_recipe
 from secmt.services.translate.sources import Sources
@@ -38,19 +38,16 @@ class TranslationService:
         drafts = self.translate(request.system, {pair: [Unit(text) for text in request.texts]}, emit)
         return TextsTranslated(self._names(request.system, [pair], emit), drafts[pair])
 
-    def file(self, request: TranslateFile, emit: Emit) -> FileTranslated:
-        pair = Pair.parse(request.pair)
-        name = self._names(request.system, [pair], emit)
-        # Outputs are kept until the file is written, so that an interrupted one loses nothing.
-        scratch = scratch_folder(f"file {Path(request.path).absolute()} {pair}")
-        out, tally = translate_file(
-            request.path,
-            request.out,
-            pair,
-            lambda units: self.translate(request.system, units, emit, scratch if request.resumable else None),
+    def files(self, request: TranslateFiles, emit: Emit) -> FilesTranslated:
+        names = self._names(request.system, [Pair.parse(pair) for pair in request.pairs], emit)
+        # Outputs are kept until the files are written, so that an interruption loses nothing.
+        scratch = scratch_folder(f"files {[str(Path(path).absolute()) for path in request.paths]}")
+        cache_folder = scratch if request.text is None else None
+        done = translate_files(
+            request, lambda units: self.translate(request.system, units, emit, cache_folder)
         )
         forget(scratch)
-        return FileTranslated(name, str(out), tally)
+        return structs.replace(done, system=names)
 
     def translate(
         self,

@@ -10,7 +10,7 @@ from secmt.corpus.corrections import Corrections
 from secmt.corpus.segment import Corpus, covering
 from secmt.errors import InputError
 from secmt.pipeline.direction import Direction
-from secmt.prompts.glossary import Glossary, read_glossary
+from secmt.prompts.glossary import Glossary, joined, read_glossary
 
 
 class Sources:
@@ -30,10 +30,12 @@ class Sources:
         self._corrections = Corrections(corrected_as)
         self._glossary: Glossary | None = None
         self._glossary_times: list[int] | None = None
+        self._first_pair: Pair | None = None
         self._directions: dict[Pair, Direction] = {}
 
     def direction(self, pair: Pair) -> Direction:
-        self._follow_glossary()
+        self._first_pair = self._first_pair or pair
+        self._follow_glossary(self._first_pair)
         if pair not in self._directions:
             self._directions[pair] = self._new_direction(pair)
         self._directions[pair].set_corrections(self._corrections.current())
@@ -53,16 +55,13 @@ class Sources:
         # Examples come from where they did when it was scored; an exact match may be anywhere.
         return Direction(pair, corpus.train, self._glossary, tests=corpus.test, memory=corpus.segments)
 
-    def _follow_glossary(self) -> None:
+    def _follow_glossary(self, pair: Pair) -> None:
+        """A file that names no languages is taken to be for `pair`, and for no other direction."""
         files = [each for each in self._glossaries if isinstance(each, Path)]
         times = [file.stat().st_mtime_ns if file.exists() else 0 for file in files]
         if times != self._glossary_times:
-            read = [read_glossary(each) if isinstance(each, Path) else each for each in self._glossaries]
-            self._glossary, self._glossary_times, self._directions = _joined(read), times, {}
-
-
-def _joined(glossaries: Sequence[Glossary]) -> Glossary | None:
-    if len(glossaries) < 2:
-        return next(iter(glossaries), None)
-    languages = tuple(dict.fromkeys(code for glossary in glossaries for code in glossary.languages))
-    return Glossary(languages, [entry for glossary in glossaries for entry in glossary.entries])
+            read = [
+                read_glossary(each).for_pairs([pair]) if isinstance(each, Path) else each
+                for each in self._glossaries
+            ]
+            self._glossary, self._glossary_times, self._directions = joined(read) if read else None, times, {}
