@@ -78,7 +78,7 @@ class Translator:
     def translate_files(
         self, paths: Sequence[AnyPath], out: AnyPath | None = None, force: bool = False
     ) -> FilesTranslated:
-        """Files or folders. One that cannot be translated is named in `.refused`, and does not stop the rest."""
+        """Files or folders. One that cannot be translated is named in `.refused`; the rest go on."""
         request = TranslateFiles(
             self._choice, [self._pair], list(map(_absolute, paths)), _absolute(out) if out else None, force
         )

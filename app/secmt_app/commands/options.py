@@ -58,7 +58,7 @@ def add_metric_options(parser: argparse._ActionsContainer) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="add comet, or a metric that the `evaluate` library can load; may be repeated",
+        help="add comet, comet=MODEL, or a metric that the `evaluate` library can load; may be repeated",
     )
     parser.add_argument(
         "--rank-by", metavar="METRIC", help="the metric that decides the verdict; default chrF++"

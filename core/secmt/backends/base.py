@@ -7,8 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from secmt.config.plan import SystemId
-from secmt.config.protocol import Decoding, Protocol
+from secmt.config.protocol import Decoding, Prompting, Protocol
 from secmt.prompts.prompter import Query
+from secmt.prompts.render import Prompt
 from secmt.prompts.training_set import TrainingSet
 from secmt.records.runs import ModelRecord, TrainingRecord
 from secmt.units import Stop

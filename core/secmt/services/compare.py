@@ -30,7 +30,7 @@ def compare_runs(
     runs = list({run.folder.resolve(): run for run in map(Run.open, names)}.values())
     if len(runs) < 2:
         raise InputError("A comparison needs two different runs.", "`secmt report RUN` shows one.")
-    check_metrics(metrics, rank_by)
+    check_metrics(metrics, rank_by, emit)
     together = Run.named(name or re.sub(r"[^\w.+ -]", "-", "+".join(run.folder.name for run in runs))[:100])
     if any(run.folder.resolve() == together.folder.resolve() for run in runs):
         raise InputError(f"{together.folder.name} is one of the runs to compare.", "Give another --name.")

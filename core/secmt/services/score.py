@@ -52,7 +52,7 @@ def score_outputs(
     )
     if not plan.systems():
         raise InputError("There are no outputs to score.", "Give --outputs NAME=FILE.")
-    check_metrics(metrics, rank_by)
+    check_metrics(metrics, rank_by, emit)
 
     direction = Direction(pair, [], terms)
     sentences = [

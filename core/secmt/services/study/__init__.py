@@ -31,7 +31,9 @@ def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut | 
     if plan.metrics or plan.rank_by:
         from secmt.scoring.choice import check_metrics
 
-        check_metrics(plan.metrics, plan.rank_by)  # A wrong name should not wait for the end of the run.
+        check_metrics(
+            plan.metrics, plan.rank_by, emit
+        )  # A wrong name should not wait for the end of the run.
     with locked(run):
         emit(Planned(run.folder.name, str(run.folder), study.systems))
         for note in study.notes:
