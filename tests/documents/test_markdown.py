@@ -54,7 +54,7 @@ def test_a_model_sees_whole_sentences_and_no_syntax():
     ]
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_only_the_words_change(line_end):
     answers = (
         "Tresor: öffnen",

@@ -41,6 +41,12 @@ def test_nothing_is_paired_that_may_have_moved(source, twin):
     assert set(paired(source, twin)) == {None}
 
 
+def test_a_check_can_ask_for_texts_whose_codes_differ():
+    assert page("Run `a` now").translations(page("Starte `b` jetzt"), any_codes=True) == [
+        "Starte <x2/> jetzt"
+    ]
+
+
 def test_attributes_are_paired_by_their_tags():
     source = '<p>See <img src=a alt="key"> or <img src=b alt="lock">'
     twin = '<p><img src=b alt="Schloss"> oder <img src=a alt="Schlüssel">'

@@ -22,6 +22,7 @@ from secmt.formats.monolingual.passage import Passage
 
 _NOT_INLINE = ("Start", "End", "Rule", "TaskListMarker")
 _FOOTNOTE = re.compile(r"\[(\^[^\[\]]+)\]:")
+_LONE_CR = re.compile(r"\r(?!\n)")
 _LINE_END = re.compile(r"[ \t]*[\r\n]")
 
 
@@ -33,8 +34,9 @@ class MarkdownDocument(MonolingualDocument):
         return super()._layout(None)  # It is the same for every language.
 
     def _read(self, pair: Pair | None) -> Layout:
-        front_matter = read_front_matter(self.text, self.is_unicode)
-        page = _PageReader(self.text, front_matter.end)
+        text = _LONE_CR.sub("\n", self.text)
+        front_matter = read_front_matter(text, self.is_unicode)
+        page = _PageReader(self.text, "\n" * front_matter.end + text[front_matter.end :])
         self._slugs = page.slugs
         # Hugo drops HTML from a page, and GitHub shows an attribute as text.
         self._has_id_attributes = page.has_id_attributes or front_matter.is_toml
@@ -45,13 +47,14 @@ class MarkdownDocument(MonolingualDocument):
 
 
 class _PageReader:
-    def __init__(self, source: str, start: int) -> None:
+    def __init__(self, source: str, body: str) -> None:
+        """`body` is the source with blank lines for its front matter."""
         self.blocks: list[Block] = []
         self.slugs: dict[int, list[str]] = {}
         """Of each heading, by where its text starts."""
         self.has_id_attributes = False
         self._source = source
-        self._masked = Masked("\n" * start + source[start:])
+        self._masked = Masked(body)
         self._labels = _labels(self._masked.text)
         self._runs = RunReader(source, self._masked)
         self._html = BlockReader(source, self.blocks)

@@ -16,7 +16,6 @@ OPTIONS = (
     | Options.ENABLE_MATH
 )
 _CONTINUATION_BYTE = re.compile(rb"[\x80-\xbf]")
-_LONE_CR = re.compile(r"\r(?!\n)")
 
 
 class Event(NamedTuple):
@@ -31,7 +30,6 @@ class Event(NamedTuple):
 
 def events(text: str) -> Iterator[Event]:
     """Neighbouring texts come as one, unless either is an escape or an entity."""
-    text = _LONE_CR.sub("\n", text)
     extra_bytes = [found.start() for found in _CONTINUATION_BYTE.finditer(text.encode())]
     held: Event | None = None
     parsed: Any

@@ -34,7 +34,7 @@ _SYNTAX = re.compile(
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _ESCAPED = (_TAG_START, _SYNTAX, _PUNCTUATION)
 """What is escaped, from the least that may do to all that can be."""
-_LINE_PREFIX = re.compile(r"(?<=[\r\n])[ \t>]+")
+_LINE_BREAK = re.compile(r"(?:\r\n?|\n)[ \t>]*")
 _BRACKETED = re.compile(r"\[((?:[^\[\]\\]|\\.){1,999}+)\]")
 
 
@@ -107,7 +107,7 @@ def _marks(piece: Piece) -> str:
 def _signature_of(text: str, setting: str, labels: Mapping[str, str]) -> str | None:
     """None if the text would make other blocks than the one that it is for."""
     used = [label for label in _BRACKETED.findall(text) if label_key(label) in labels]
-    page = setting.format(_LINE_PREFIX.sub("", text))
+    page = setting.format(_LINE_BREAK.sub("\n", text))
     end = len(page)
     page += "".join(f"\n\n[{label}]: {labels[label_key(label)]}" for label in used)
     masked = Masked(page)

@@ -82,9 +82,12 @@ class MonolingualDocument(Document):
                 plural=passage.plural,
             )
 
-    def translations(self, twin: Self, pair: Pair | None = None) -> list[str | None]:
-        """The twin's text for each of `units(pair)`, with codes numbered as here; None unless it is sure."""
-        return paired_texts(self._with_words(pair), twin._layout(None).passages)
+    def translations(self, twin: Self, pair: Pair | None = None, any_codes: bool = False) -> list[str | None]:
+        """The twin's text for each of `units(pair)`, with codes numbered as here; None unless it is sure.
+
+        `any_codes` also gives those whose codes differ, as a check of them needs.
+        """
+        return paired_texts(self._with_words(pair), twin._layout(None).passages, any_codes)
 
     def written(self) -> dict[str, str]:
         """Each passage by its key, exactly as it stands in the file."""

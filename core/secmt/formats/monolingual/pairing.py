@@ -23,7 +23,7 @@ _MOST_DEVIATIONS = 3.5
 _FEWEST_SORTED = 3
 
 
-def paired_texts(sources: Sequence[Passage], twins: Sequence[Passage]) -> list[str | None]:
+def paired_texts(sources: Sequence[Passage], twins: Sequence[Passage], any_codes: bool) -> list[str | None]:
     by_key = {twin.key: twin for twin in twins if not twin.is_ambiguous and twin.inline.text.strip()}
     pairs = [(each, by_key[each.key]) for each in sources if each.key in by_key and not each.is_ambiguous]
     by_position = [pair for pair in pairs if pair[0].section is not None and not pair[0].is_attribute]
@@ -35,7 +35,7 @@ def paired_texts(sources: Sequence[Passage], twins: Sequence[Passage]) -> list[s
     texts = {
         source.key: twin.inline.numbered_like(source.inline)
         for source, twin in pairs
-        if source.section not in doubted and twin.inline.has_codes_of(source.inline)
+        if source.section not in doubted and (any_codes or twin.inline.has_codes_of(source.inline))
     }
     return [texts.get(source.key) for source in sources]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from secmt.common.languages import language_code
 
 _CATALOGUE_NAME = re.compile(
-    r"_?locales?|i18n|l10n|langs?|languages|translations?|(?:\w*messages|strings|\w*bundle)(?:_\w+)?",
+    r"_?locales?|i18n|l10n|lang|translations?|(?:\w*messages|strings|\w*bundle)(?:_\w+)?",
     re.IGNORECASE,
 )
 _LANGUAGE_NAME = re.compile(r"(?:\w+_)??([a-z]{2}(?:[-_][A-Za-z]{2,4})?)")
@@ -35,9 +35,12 @@ def is_named_as_catalogue(path: Path) -> bool:
 def is_mostly_wording(path: Path, values: Sequence[object]) -> bool:
     """A lone word in lower case is taken for a setting, unless the path says otherwise."""
     texts = [value for value in values if isinstance(value, str) and _has_no_syntax(value)]
-    if not is_named_as_catalogue(path):
-        texts = [text for text in texts if " " in text or not (text.isascii() and text.islower())]
-    return len(texts) >= _LEAST_SHARE * sum(value != "" for value in values)
+    given = sum(value not in ("", None) for value in values)
+    if is_named_as_catalogue(path):
+        return len(texts) >= given / 2
+    return (
+        sum(" " in text or not (text.isascii() and text.islower()) for text in texts) >= _LEAST_SHARE * given
+    )
 
 
 def _has_no_syntax(text: str) -> bool:

@@ -13,7 +13,9 @@ _FIRST_TAG = re.compile(
 
 def read_xml(path: Path, encoding: str | None, root_name: str, refusal: str) -> Markup:
     """`refusal` says what a file with another root is not."""
-    first = _FIRST_TAG.match(path.read_bytes().replace(b"\0", b""))  # The nulls are UTF-16's.
+    if not (content := path.read_bytes().replace(b"\0", b"")):  # The nulls are UTF-16's.
+        raise UnsupportedFileError(f"{path} is empty.")
+    first = _FIRST_TAG.match(content)
     if not first or first[1].decode() != root_name:
         raise UnsupportedFileError(
             f"{path} is not {refusal}.", "Extract its text to XLIFF or PO, and translate that."
