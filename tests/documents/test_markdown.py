@@ -98,6 +98,7 @@ def test_only_the_words_change(line_end):
         ("{{#include ../a.md}}\n\n[TOC]\n\nimport Tabs from '@theme/Tabs';", []),
         ('<div translate="no">\n\nA name\n\n</div>\n\n<p>Some\ntext</p>', ["Some text"]),
         ('+++\ntitle = "Keys"\nurl = "keys"\n[menu]\ntitle = "main"\n+++\nText', ["Keys", "Text"]),
+        ('<p markdown="1">\nBy [Ann](a)\n</p>', ["By <g1>Ann</g1>"]),
         ("Term\n: Its meaning", ["Term", "Its meaning"]),
     ],
 )

@@ -15,6 +15,8 @@ _CODE_SHORTCODE = (
     r"|\{\{< *(?P<shortcode>highlight|mermaid)\b(?:(?!\{\{< */? *(?P=shortcode))[\s\S])*+\{\{< */ *\w+ *>\}\}"
 )
 _ATTRIBUTE_LIST = r"\{ ?(?:[#:.]|\w+=)[^{}\n`]*+\}"
+# With such a tag hidden, what is in its element is read as Markdown, as kramdown and MkDocs read it.
+_MARKDOWN_TAG = r"""<\w+(?=[^<>\n]* markdown[= >](?!["']?0))(?![^<>\n]*translate)[^<>\n]*+>"""
 _SYNTAX = re.compile(
     # MkDocs: !!! note "Title"
     rf"""{_LINE_START}(?P<indenting>(?:!!!|\?\?\?\+?|===\+?) (?:[\w -]*+"(?=.*"\s*$)|[\w -]++{_LINE_END}))"""
@@ -23,6 +25,7 @@ _SYNTAX = re.compile(
     r"|:[ \t]++|\[![\w-]++\][+-]? *+)"
     rf"|{_LINE_START}(?P<line>{_CODE_SHORTCODE}|(?=\{{%|\{{\{{[<%#])(?:{TEMPLATE}){_LINE_END}"
     rf"""|(?:{_ATTRIBUTE_LIST}|\[TOC\]|\[\[_?(?i:toc)_?\]\]|--8<--.*\S|\*\[[^\]\n]++\]:.*\S){_LINE_END}"""
+    rf"|{_MARKDOWN_TAG}{_LINE_END}"
     r"""|import [^\n`]*? from ["'][^\n`]*\S)"""
     rf"|(?<!\\)(?:(?P<attributes>{_ATTRIBUTE_LIST})|(?P<word>{TEMPLATE}|\[\[[^\[\]\n`]++\]\](?![(\[\]])))",
     re.MULTILINE,
