@@ -5,8 +5,10 @@ from xml.etree import ElementTree
 import pytest
 from msgspec import structs
 
+from secmt.common.files import write_json
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
+from secmt.prompts.glossary import Glossary
 from secmt.records.runs import JobRecord
 from secmt.scoring.results import read_results
 from secmt.services.report import write_report
@@ -110,13 +112,13 @@ def test_faults_terms_and_match_bands_are_counted(tmp_path):
     ]
 
     def edit(row):
-        return structs.replace(
-            row, **{"terms": [("firewall", "брандмауэр")], "match": 49.9} | changes[int(row.id)]
-        )
+        return structs.replace(row, **{"match": 49.9} | changes[int(row.id)])
 
     run = made_up_run(
         tmp_path, {"none memory": 0}, corpus=structs.replace(corpus, segments=segments), edit=edit
     )
+    write_json(run.glossary_path, Glossary(("en", "ru"), [{"en": "firewall", "ru": "брандмауэр"}]))
+    change_manifest(run, lambda manifest: setattr(manifest, "glossary", "hash"))
     write_report(run)
     faults = rows(run, "tables/faults-corrected.csv")[0]
     assert [faults[kind] for kind in ("Empty", "Cut off", "Copy of the source")] == ["1 (10.0%)"] * 3

@@ -7,14 +7,16 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from secmt.common.files import read_json
+from secmt.common.languages import Pair
 from secmt.config.plan import SystemId
-from secmt.prompts.glossary import contains_term
+from secmt.formats.placeholders import prose
+from secmt.prompts.glossary import Glossary
 from secmt.records.runs import Translation
 from secmt.report.cells import MISSING, Group, groups, muted, percent
 from secmt.report.document import Cell, Row, Section, Table
 from secmt.report.side_by_side import link_to_faults
 from secmt.report.slices import slice_tables
-from secmt.scoring.outputs import target_language
 from secmt.scoring.scored_run import ScoredRun
 
 USUAL_FAULTS = ("empty", "cut off", "copy of the source", "placeholders differ")
@@ -52,23 +54,26 @@ def _faults(scored: ScoredRun, group: Group) -> Table:
 
 
 def _terms(scored: ScoredRun, group: Group) -> Iterator[Table]:
-    honours = cache(contains_term)
+    if not (scored.manifest.glossary and scored.run.glossary_path.exists()):
+        return
+    glossary = read_json(scored.run.glossary_path, Glossary)
+    checkers = {pair: glossary.checker(Pair.parse(pair)) for pair in scored.pairs}
+
+    @cache
+    def honoured(pair: str, source: str, text: str) -> list[bool]:
+        return [use.kept for use in checkers[pair].uses(prose(source), text)]
 
     def shares(rows: list[Translation], field: str) -> list[str]:
-        uses = [(row.pair, getattr(row, field), term) for row in rows for _, term in row.terms]
-        kept = pd.Series(
-            [honours(text, term, target_language(pair)) for pair, text, term in uses], dtype=float
-        )
-        columns = [
-            *kept.groupby(np.array([use[0] for use in uses])).mean().reindex(scored.pairs),
-            kept.mean(),
+        uses = [
+            (row.pair, kept) for row in rows for kept in honoured(row.pair, row.source, getattr(row, field))
         ]
+        frame = pd.DataFrame(uses, columns=["pair", "kept"]).astype({"kept": float})
+        columns = [*frame.groupby("pair")["kept"].mean().reindex(scored.pairs), frame["kept"].mean()]
         return [*(MISSING if np.isnan(share) else percent(share) for share in columns), f"{len(uses):,}"]
 
     outputs = {name: scored.outputs[system].rows for system, name in group.names.items()}
-    if with_terms := [rows for rows in outputs.values() if any(row.terms for row in rows)]:
-        rows: list[Row] = [[name, *shares(rows, "translation")] for name, rows in outputs.items()]
-        rows.append(muted("the references", *shares(with_terms[0], "reference")))
-        note = "A term in the source is honoured if the output has its translation, in any inflection."
-        header = ["System", *scored.pairs, "all", "Terms"]
-        yield group.table("glossary", "Glossary terms honoured", header, rows, note)
+    rows: list[Row] = [[name, *shares(translations, "translation")] for name, translations in outputs.items()]
+    rows.append(muted("the references", *shares(next(iter(outputs.values())), "reference")))
+    note = "A term in the source is honoured if the output has one of its translations, in any inflection."
+    header = ["System", *scored.pairs, "all", "Terms"]
+    yield group.table("glossary", "Glossary terms honoured", header, rows, note)

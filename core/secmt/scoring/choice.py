@@ -21,7 +21,11 @@ def check_metrics(names: Sequence[str], rank_by: str | None = None, emit: Emit =
     """Load them, so that one that cannot be had does not wait for the end of a run."""
     loaded = [load_metric(name, emit).name for name in names if name.lower() not in BUILT_IN]
     # One that is loaded may give several scores, such as `rougeL` from `rouge`.
-    if rank_by and rank_by.lower() not in BUILT_IN and not rank_by.startswith(tuple(loaded)):
+    if (
+        rank_by
+        and rank_by.lower() not in BUILT_IN
+        and not rank_by.lower().startswith(tuple(map(str.lower, loaded)))
+    ):
         load_metric(rank_by, emit)
 
 
@@ -56,12 +60,13 @@ class ChosenMetrics:
             self._add(name)
         self.metrics = self._complete_metrics()
         if self.rank_by:
-            self._choose_judge(self.rank_by, already_tried=self.rank_by in names)
+            self.judge = self._find_judge(self.rank_by)
         if self.rank_by and not self.judge:
             self.notes.append(
                 "The systems are ranked as usual: the metric given to --rank-by cannot be used."
             )
-            self.rank_by = None
+        # An added metric's scores are kept under its name, whatever it was loaded from.
+        self.rank_by = self.judge.name if self.judge else None
         self.added = list(self._added.values())
         self.notes += [note for each in self.added for note in each.notes]
 
@@ -87,21 +92,19 @@ class ChosenMetrics:
                 self._added[table.metric] = AddedScores(table.metric, scales={table.metric: table.scale})
         return [*self._built_in, *(table.as_metric() for table in tables)]
 
-    def _choose_judge(self, name: str, already_tried: bool) -> None:
-        def named(wanted: str) -> Metric | None:
-            return next((metric for metric in self.metrics if metric.name.lower() == wanted.lower()), None)
-
+    def _find_judge(self, name: str) -> Metric | None:
+        """It is loaded if it is none of those at hand, unless it may be one that has just failed."""
         if built_in := BUILT_IN.get(name.lower()):
             self.metrics.append(built_in)
-        self.judge, failed_before = named(name), len(self.failures)
-        is_a_result = any(score.metric == name for each in self._added.values() for score in each.scores)
-        if not self.judge and not is_a_result and not (already_tried and self.failures):
-            given = self._add(name)
+        untestable = {score.metric for each in self._added.values() for score in each.scores}
+        if not (self._named(name) or name in untestable or self.failures):
+            name = next(iter(self._add(name)), name)
             self.metrics = self._complete_metrics()
-            self.judge = named(given[0]) if given else None
-        if self.judge:
-            self.rank_by = self.judge.name  # Its scores are kept under this, whatever it was loaded from.
-        elif len(self.failures) == failed_before and not (already_tried and self.failures):
+        if not (self._named(name) or self.failures):
             message = f"{name} cannot rank the systems: it does not give every sentence a score to test on."
             names = ", ".join(dict.fromkeys(metric.name for metric in (*BUILT_IN.values(), *self.metrics)))
             self.failures.append(InputError(message, f"Rank by one of {names}."))
+        return self._named(name)
+
+    def _named(self, name: str) -> Metric | None:
+        return next((metric for metric in self.metrics if metric.name.lower() == name.lower()), None)

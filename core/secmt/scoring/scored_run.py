@@ -9,7 +9,7 @@ from secmt.config.plan import SystemId
 from secmt.events import Emit, Progress, ignore
 from secmt.records.results import ALL, Comparison, Results, Score
 from secmt.records.results.verdict import RankedSystem, shared_metric
-from secmt.records.runs import Run, Translation
+from secmt.records.runs import JobRecord, Run, Translation
 from secmt.scoring.choice import ChosenMetrics
 from secmt.scoring.effort import ranked_system
 from secmt.scoring.faults import fault_kinds
@@ -31,8 +31,10 @@ class ScoredRun:
     ) -> None:
         self.run, self.manifest, inputs = run, run.manifest(), inputs_digest(run)
         self._done = [job for job in self.manifest.jobs if job.status == "done"]
-        self.jobs = {job.system: job for job in self._done}
-        self.jobs |= {job.system: job for job in reversed(self._done)}  # Each system's first seed.
+        self.jobs: dict[SystemId, JobRecord] = {}
+        """Each system's first seed."""
+        for job in self._done:
+            self.jobs.setdefault(job.system, job)
         self.models = list(dict.fromkeys(system.model for system in self.jobs))
         used_modes = {system.mode for system in self.jobs}
         self.modes = [mode for mode in modes() | self.manifest.modes if mode in used_modes]
