@@ -58,7 +58,9 @@ def main(source, reference, pair, *outputs):
             [sys.executable, "-m", "secmt_app", "score", *options, f"--metric=comet={model}"], check=True
         )
         options = ["-s", source, "-r", reference, "-t", *outputs, "--gpus", 0, "--only_system", "--quiet"]
-        code = "from comet.cli.score import score_command; score_command()"
+        # The command rounds the weights to 16 bits, which the library and secmt do not.
+        code = "import torch; torch.nn.Module.half = lambda model: model\n"
+        code += "from comet.cli.score import score_command; score_command()"
         printed = with_comet(code, *options, "--model", model / "checkpoints/model.ckpt")
         scores = [s for s in read_results("check").scores if (s.metric, s.pair) == ("comet", "all")]
         for score, theirs in zip(scores, re.findall(r"score: (\S+)", printed), strict=True):

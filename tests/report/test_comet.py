@@ -19,7 +19,8 @@ def load_from_checkpoint(path):
     def predict(samples, **options):
         with open(Path(path).with_name("asked"), "a") as log:
             log.write("." * len(samples))
-        return SimpleNamespace(scores=[min(1, len(s["mt"]) / len(s["ref"])) * (s["mt"] != s["src"]) for s in samples])
+        scores = [min(1, len(s["mt"]) / len(s["ref"])) * (s["mt"] != s["src"]) for s in samples]
+        return SimpleNamespace(scores=scores)
 
     return SimpleNamespace(predict=predict)
 """
