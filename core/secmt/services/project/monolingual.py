@@ -49,10 +49,7 @@ class MonolingualUpdate(Update):
         kept = {key: earlier for key, earlier in kept.items() if not earlier.entry.is_withheld}
         texts = {key: earlier.text for key, earlier in kept.items()}
         text = self.document.render_text(self.job.pair, self.drafts(), texts)
-        rendered, as_rendered = (
-            self.document.from_text(text),
-            self.document.render(self.job.pair, self.drafts(), texts),
-        )
+        rendered, as_rendered = self.document.from_text(text), self.document.encoded(text)
         content = as_rendered
         if self._is_source_unchanged and not any(
             slot.draft and slot.draft.is_usable for slot in drafts.values()
