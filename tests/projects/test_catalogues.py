@@ -161,3 +161,22 @@ def test_a_persons_translation_of_a_changed_source_is_replaced_and_listed(tmp_pa
     done = translate(source, StandIn(), out)
     assert (list(targets(out)), done.files[0].tally.out_of_date) == (["Я Never allow"], 1)
     assert "Всегда" in (tmp_path / done.review_list).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "whole", "unit"),
+    [
+        ("a.po", po, 'msgid "{0}"\nmsgstr "{1}"\n\n'),
+        ("a.xlf", xliff1, '<trans-unit id="{0}"><source>{0}</source><target>{1}</target></trans-unit>'),
+    ],
+)
+def test_corrections_in_the_input_reach_the_output_unless_that_was_edited(tmp_path, name, whole, unit):
+    def content(*translations):
+        return whole("".join(map(unit.format, ["One", "Two", "Three"], translations)))
+
+    source, out = write(tmp_path, name, content("Раз", "Пара", "")), tmp_path / "ru" / name
+    translate(source, StandIn(), out)
+    out.write_text(out.read_text().replace("Пара", "Двое"))
+    source.write_text(content("Один", "Два", "Три"))
+    assert not translate(source, never, out).notes
+    assert list(targets(out).values()) == ["Один", "Двое", "Три"]

@@ -59,6 +59,6 @@ class Document(ABC):
     def merged(self, existing: Self, pair: Pair, own: Container[str]) -> Self:
         """This bilingual file's units, with the work that its `existing` translation holds.
 
-        `own` has the keys of secmt's unreviewed drafts there, which need not be kept.
+        `own` has the keys of what secmt wrote there and nobody has touched, which need not be kept.
         """
         return self

@@ -12,25 +12,33 @@ _DEVELOPERS_MARKS = (".", ":")
 def merged(template: Sequence[Message], catalogue: Sequence[Message], own: Container[str], end: str) -> str:
     """The template's messages in its order, then whatever else the catalogue has. No header is among them.
 
-    `own` has the keys of secmt's unreviewed drafts, which are all that may be left out.
+    `own` has the keys of what secmt wrote and nobody has touched, which is all that may be left out.
     """
     known = {message.key: message for message in sorted(catalogue, key=lambda each: not each.is_obsolete)}
     texts, used = [], set()
     for new in template:
         if not new.is_obsolete or new.key not in known:
             old = known.get(new.key)
-            if old is None or (new.has_target and (new.key in own or not _has_work(old))):
+            if old is None or (new.has_target and _gives_way(old, new, own)):
                 texts.append(re.sub(r"\r?\n", end, new.text))
             else:
                 texts.append(_updated(old, new, end))
             used.add(new.key)
-    others = [old for old in catalogue if old.key not in used and old.key not in own and _has_work(old)]
+    others = [old for old in catalogue if old.key not in used and _has_work(old, own)]
     texts += [old.text for old in others]
     return "".join(text if text.endswith("\n") else text + end for text in texts[:-1]) + "".join(texts[-1:])
 
 
-def _has_work(message: Message) -> bool:
-    return message.has_target or any(not line.startswith(OWN_COMMENT) for line in _translators(message))
+def _gives_way(old: Message, new: Message, own: Container[str]) -> bool:
+    """The file that is translated may have translations too. An unfinished one only fills a gap."""
+    is_replaceable = not old.has_target or (old.key in own and "fuzzy" not in new.flags)
+    theirs = (line for line in _translators(old) if not line.startswith((OWN_COMMENT, "# Earlier ")))
+    return is_replaceable and all(line in new.comments for line in theirs)
+
+
+def _has_work(message: Message, own: Container[str]) -> bool:
+    has_comments = any(not line.startswith(OWN_COMMENT) for line in _translators(message))
+    return (message.has_target and message.key not in own) or has_comments
 
 
 def _translators(message: Message) -> list[str]:

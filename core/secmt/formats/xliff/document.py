@@ -80,7 +80,7 @@ class XliffDocument(Document):
         if _is_second_version(markup.root) != _is_second_version(earlier.root):
             raise InputError(f"{existing.path} is in another version of XLIFF than {self.path}.")
         if _sources(markup, segments) == _sources(earlier, translated) and not any(
-            new.unit.target and (old.unit.key in own or not old.unit.target) and new.unit.status == "approved"
+            new.unit.status == "approved" and (old.unit.key in own or not old.unit.target)
             for new, old in zip(segments, translated, strict=True)
         ):
             return existing

@@ -53,8 +53,8 @@ def _fill_trans_unit(markup: Markup, offers: Offers, language: str) -> Iterator[
             is_final = outcome in ("approved", "memory")
             yield markup.with_attributes(holder, {"approved": "yes" if is_final else "no"})
         if target is not None and any(draft and each.unit.status == "stale" for each, draft in offers):
-            earlier = f'<{prefix}alt-trans alttranstype="previous-version">'
-            added.append(around(earlier, markup.whole(target)))
+            earlier = "".join(map(markup.whole, holder.iterchildren("{*}seg-source", "{*}target")))
+            added.append(around(f'<{prefix}alt-trans alttranstype="previous-version">', earlier))
     at = markup.spans[target if target is not None else _last_source(holder)].end
     yield Edit(at, at, "".join(indent + element for element in added))
 

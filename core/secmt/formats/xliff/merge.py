@@ -17,6 +17,7 @@ class _Holder(NamedTuple):
     content: tuple[str, ...]
     """All that a translation depends on, but for its id."""
     has_target: bool
+    is_approved: bool
 
 
 def carried_over(
@@ -47,7 +48,9 @@ def carried_over(
     for new in holders:
         found = in_place.get((new.key, new.content))
         found = found or (moved[new.content].pop(0) if moved[new.content] else None)
-        if found and not (new.has_target and (found.key in own or not found.has_target)):
+        if found and not (
+            (new.is_approved and found.key in own) or (new.has_target and not found.has_target)
+        ):
             span = markup.spans[new.element]
             yield Edit(span.start, span.end, copy(found, new.element, new.element.get("id")))
 
@@ -68,4 +71,10 @@ def _holders(markup: Markup, segments: Sequence[Segment]) -> Iterator[_Holder]:
         sources = (" ".join(markup.whole(segment.source).split()) for segment in own)
         name = element.get("resname") or element.get("name") or ""
         has_target = any(segment.unit.target and segment.unit.status != "missing" for segment in own)
-        yield _Holder(element, own[0].unit.key, (name, own[0].unit.context, *sources), has_target)
+        yield _Holder(
+            element,
+            own[0].unit.key,
+            (name, own[0].unit.context, *sources),
+            has_target,
+            all(segment.unit.status in ("approved", "locked") for segment in own),
+        )
