@@ -1,4 +1,4 @@
-"""Time importing each format, finding terms, and editing PO and XLIFF with a system that costs nothing.
+"""Time importing each format, and finding terms.
 
 python tests/benchmarks/formats.py [--units 200000]
 """
@@ -40,31 +40,27 @@ def write_inputs(folder, units):
     for row in [("en", "ru"), *rows]:
         sheet.append(row)
     book.save(folder / "memory.xlsx")
-    for name, content in (("memory", rows), ("empty", [(en, "") for en, _ in rows[:SENTENCES]])):
-        po = "".join(f'msgid "{en}"\nmsgstr "{ru}"\n\n' for en, ru in [("", r"Language: ru\n"), *content])
-        (folder / f"{name}.po").write_text(po, encoding="utf-8")
-        body = "".join(
-            f"<trans-unit><source>{en}</source><target>{ru}</target></trans-unit>\n" for en, ru in content
-        )
-        xliff = f'<xliff><file source-language="en" target-language="ru"><body>{body}</body></file></xliff>'
-        (folder / f"{name}.xlf").write_text(xliff, encoding="utf-8")
-    (folder / "empty.txt").write_text("".join(f"{en}\n" for en, _ in rows[:SENTENCES]))
+    po = "".join(f'msgid "{en}"\nmsgstr "{ru}"\n\n' for en, ru in [("", r"Language: ru\n"), *rows])
+    (folder / "memory.po").write_text(po, encoding="utf-8")
+    body = "".join(
+        f"<trans-unit><source>{en}</source><target>{ru}</target></trans-unit>\n" for en, ru in rows
+    )
+    xliff = f'<xliff><file source-language="en" target-language="ru"><body>{body}</body></file></xliff>'
+    (folder / "memory.xlf").write_text(xliff, encoding="utf-8")
+    (folder / "sentences.txt").write_text("".join(f"{en}\n" for en, _ in rows[:SENTENCES]))
 
 
 def step(path, units):
     from secmt.common.languages import Pair
     from secmt.prompts.glossary import read_glossary
-    from secmt.services.project import translate_file
-    from secmt.units import Draft
 
     if path.is_dir():
         write_inputs(path, units)
-    elif path.name == "terms.csv":
-        find = read_glossary(path).finder(Pair("en", "ru"))
-        print(sum(len(find(line)) for line in path.with_name("empty.txt").read_text().splitlines()), "terms")
     else:
-        pair = Pair("en", "ru")
-        translate_file(path, None, pair, lambda units: {pair: [Draft(u.source.upper()) for u in units[pair]]})
+        find = read_glossary(path).finder(Pair("en", "ru"))
+        print(
+            sum(len(find(line)) for line in path.with_name("sentences.txt").read_text().splitlines()), "terms"
+        )
 
 
 def main():
@@ -82,8 +78,7 @@ def main():
             measure(
                 f"import {path.name}", "-m", "secmt_app", "corpus", "import", path, "--name", path.suffix[1:]
             )
-        for path in [Path(name) / "terms.csv", *sorted(Path(name).glob("empty.*"))]:
-            measure(f"{path.name}, {SENTENCES:,} sentences", __file__, "--step", path)
+        measure(f"terms, {SENTENCES:,} sentences", __file__, "--step", Path(name) / "terms.csv")
 
 
 if __name__ == "__main__":
