@@ -99,6 +99,7 @@ def test_only_the_words_change(line_end):
         ('<div translate="no">\n\nA name\n\n</div>\n\n<p>Some\ntext</p>', ["Some text"]),
         ('+++\ntitle = "Keys"\nurl = "keys"\n[menu]\ntitle = "main"\n+++\nText', ["Keys", "Text"]),
         ('<p markdown="1">\nBy [Ann](a)\n</p>', ["By <g1>Ann</g1>"]),
+        ("Press ++ctrl+c++ in C++ or [[Home]]", ["Press <x1/> in C++ or <x2/>"]),
         ("Term\n: Its meaning", ["Term", "Its meaning"]),
     ],
 )

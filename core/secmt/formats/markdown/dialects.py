@@ -14,6 +14,8 @@ _CODE_SHORTCODE = (
     r"\{%-? *highlight\b(?:(?!\{%-? *(?:end)?highlight)[\s\S])*+\{%-? *endhighlight *-?%\}"
     r"|\{\{< *(?P<shortcode>highlight|mermaid)\b(?:(?!\{\{< */? *(?P=shortcode))[\s\S])*+\{\{< */ *\w+ *>\}\}"
 )
+_WIKI_LINK = r"\[\[[^\[\]\n`]++\]\](?![(\[\]])"
+_KEYS = r"(?<![\w+])\+\+[a-z0-9-]++(?:\+[a-z0-9-]++)*+\+\+"
 _ATTRIBUTE_LIST = r"\{ ?(?:[#:.]|\w+=)[^{}\n`]*+\}"
 # With such a tag hidden, what is in its element is read as Markdown, as kramdown and MkDocs read it.
 _MARKDOWN_TAG = r"""<\w+(?=[^<>\n]* markdown[= >](?!["']?0))(?![^<>\n]*translate)[^<>\n]*+>"""
@@ -27,7 +29,7 @@ _SYNTAX = re.compile(
     rf"""|(?:{_ATTRIBUTE_LIST}|\[TOC\]|\[\[_?(?i:toc)_?\]\]|--8<--.*\S|\*\[[^\]\n]++\]:.*\S){_LINE_END}"""
     rf"|{_MARKDOWN_TAG}{_LINE_END}"
     r"""|import [^\n`]*? from ["'][^\n`]*\S)"""
-    rf"|(?<!\\)(?:(?P<attributes>{_ATTRIBUTE_LIST})|(?P<word>{TEMPLATE}|\[\[[^\[\]\n`]++\]\](?![(\[\]])))",
+    rf"|(?<!\\)(?:(?P<attributes>{_ATTRIBUTE_LIST})|(?P<word>{TEMPLATE}|{_WIKI_LINK}|{_KEYS}))",
     re.MULTILINE,
 )
 _TITLE_END = re.compile(r"""["\]](?=[ \t]*\r?$)""", re.MULTILINE)
