@@ -44,6 +44,12 @@ def test_the_target_gets_its_own_categories():
     assert joined(source, str) == source
 
 
+def test_a_singular_that_names_its_item_is_not_used_for_twenty_one():
+    source = "{n, plural, one {Remove {name}?} other {Remove # files?}}"
+    assert asked(source, EN_RU)[0] == "Remove {count} files?"
+    assert asked(source, EN_DE)[0] == "Remove {name}?"
+
+
 def test_angular_counts_with_a_code():
     source = "{VAR_PLURAL, plural, =1 {one file} other {<x1/> files}}"
     assert asked(source) == ["one file", "{count} files"]

@@ -1,5 +1,6 @@
 """From the plural forms that a message has to those that its translation needs."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from secmt.formats.plurals import Forms, cldr_forms, general_form, plural_source
 from secmt.units import PluralForm
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
+
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[\d$.,]*[a-z]")
 
 
 @cache
@@ -36,6 +39,9 @@ def target_forms(
     source, target = forms_of(pair.source), forms_of(pair.target)
     plural = general_form(source) if general_form(source) in texts else "other"
     singular = "one" if "one" in texts else plural
+    serves_more_than_one = any(1 in counts and len(counts) > 1 for counts in target.values())
+    if serves_more_than_one and _placeholders(texts[plural]) - _placeholders(texts[singular]):
+        singular = plural  # "Remove {name}?" cannot stand for 21 files.
     forms = {}
     for text, form in plural_sources(target, texts[singular], texts[plural]):
         is_singular = 1 in target[form.name] and form.example is None and text == texts[singular]
@@ -45,6 +51,10 @@ def target_forms(
         if len(target.get(name, ())) <= 1:
             forms[name] = name, PluralForm(name, is_exact=True)
     return {name: forms[name] for name in CATEGORIES if name in forms}
+
+
+def _placeholders(text: str) -> set[str]:
+    return set(_PLACEHOLDER.findall(text))
 
 
 class Entry(NamedTuple):

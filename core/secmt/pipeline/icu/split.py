@@ -91,7 +91,11 @@ class _Splitter:
                 branch,
                 _Count(argument, PluralForm(selector, is_exact=True), _number(argument, branch)),
             )
-        texts = {name: _outline(branch) for name, branch in argument.branches.items() if name not in exact}
+        texts = {
+            name: _outline(argument, branch)
+            for name, branch in argument.branches.items()
+            if name not in exact
+        }
         is_ordinal = argument.kind == "selectordinal"
         taken_by = (ordinal_forms if is_ordinal else cldr_forms)(self._pair.target)
         for name, (origin, form) in target_forms(texts, self._pair, is_ordinal).items():
@@ -139,10 +143,10 @@ class _Splitter:
         return plural_form(forms, count.form.name, text)
 
 
-def _outline(branch: Message) -> str:
+def _outline(plural: Argument, branch: Message) -> str:
     """Enough of its text to tell whether a singular leaves its count out."""
-    words = "".join(part for part in branch if isinstance(part, str))
-    return words + "{" * len({each.name for each in arguments(branch)})
+    names = {plural.name if each.name == "#" else each.name for each in arguments(branch)}
+    return "".join([*(part for part in branch if isinstance(part, str)), *(f"{{{name}}}" for name in names)])
 
 
 def _number(plural: Argument, branch: Message) -> Argument | None:
