@@ -9,6 +9,7 @@ import regex
 
 _NOT_IN_GITHUB_SLUG = regex.compile(r"[^\p{L}\p{M}\p{N}\p{Pc} -]")
 _ATTRIBUTE_LIST = re.compile(r" \{[:.][^{}]*\}\Z")
+_ANCHOR = re.compile(r"""\b(?:id|name)=["']([^"']*)""")
 _OWN_ID = re.compile(r"\{:? ?#[^{}\s]+[^{}]*\}\s*\Z")
 
 
@@ -42,9 +43,7 @@ def with_anchors(heading: str, slugs: Sequence[str], as_attribute: bool) -> str:
         return heading
     if as_attribute:
         return f"{heading} {{#{slugs[0]}}}"
-    missing = [
-        slug for slug in slugs if not re.search(rf"""(?:id|name)=["']{re.escape(slug)}["']""", heading)
-    ]
+    missing = [slug for slug in slugs if slug not in _ANCHOR.findall(heading)]
     anchors = "".join(f'<a id="{slug}"></a>' for slug in missing)
     classes = _ATTRIBUTE_LIST.search(heading)
     end = classes.start() if classes else len(heading)

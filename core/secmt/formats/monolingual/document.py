@@ -154,13 +154,17 @@ def _written(passage: Passage, draft: Draft | None, attributes: Sequence[Edit] =
     """None leaves the passage as it is, with its own escapes and line wraps."""
     if draft is None or not draft.is_usable or not draft.text.strip() or draft.text == passage.inline.text:
         return None
-    if attributes and not passage.is_attribute:
+    if not passage.is_attribute and _within(attributes, passage.start, passage.end):
         return passage.written(draft.text, partial(_edited_part, passage.inline.source, attributes))
     return passage.written(draft.text)
 
 
+def _within(edits: Sequence[Edit], start: int, end: int) -> Sequence[Edit]:
+    return edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))]
+
+
 def _edited_part(text: str, edits: Sequence[Edit], start: int, end: int) -> str:
-    inside = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))]
+    inside = _within(edits, start, end)
     return edited(text[start:end], [Edit(each.start - start, each.end - start, each.text) for each in inside])
 
 

@@ -50,6 +50,8 @@ class Passage(Struct):
     """Whether it is inside a tag or link, which may be a code of another passage."""
     is_ambiguous: bool = False
     """Whether only their order tells it from another passage."""
+    _last_written: tuple[str, str] | None = None
+    """A draft is written once to find its faults, and again for the file."""
 
     @property
     def has_words(self) -> bool:
@@ -67,6 +69,8 @@ class Passage(Struct):
 
     def written(self, translation: str, markup_at: Callable[[int, int], str] | None = None) -> str:
         """In the file's syntax. Raises `Unfit`. `markup_at` gives codes with their attributes translated."""
+        if not markup_at and self._last_written and self._last_written[0] == translation:
+            return self._last_written[1]
         if set(_NOT_TEXT.findall(translation)) - set(_NOT_TEXT.findall(self.inline.text)):
             raise Unfit("it holds a control character")
         pieces = self.inline.arranged(translation, self.has_branches)
@@ -75,7 +79,9 @@ class Passage(Struct):
                 start, end = piece.start, piece.end
                 markup = markup_at(start, end) if markup_at else self.inline.source[start:end]
                 pieces[at] = replace(piece, markup=markup)
-        return self.write(pieces)
+        written = self.write(pieces)
+        self._last_written = None if markup_at else (translation, written)
+        return written
 
 
 def joined(pieces: Sequence[Piece], escape: Callable[[str], str] = str) -> str:

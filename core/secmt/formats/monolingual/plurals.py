@@ -12,12 +12,12 @@ from secmt.common.languages import Pair
 from secmt.formats.editing import Edit
 from secmt.formats.monolingual.document import Layout
 from secmt.formats.monolingual.passage import Insertion, Passage
-from secmt.formats.plurals import Forms, cldr_forms, general_form, plural_sources
+from secmt.formats.plurals import Forms, cldr_forms, general_form, plural_form
 from secmt.units import PluralForm
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[\d$.,]*[a-z]")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[\d$.,]*[a-z]|<x\d+/>")
 
 
 @cache
@@ -39,13 +39,16 @@ def target_forms(
     source, target = forms_of(pair.source), forms_of(pair.target)
     plural = general_form(source) if general_form(source) in texts else "other"
     singular = "one" if "one" in texts else plural
-    serves_more_than_one = any(1 in counts and len(counts) > 1 for counts in target.values())
-    if serves_more_than_one and _placeholders(texts[plural]) - _placeholders(texts[singular]):
-        singular = plural  # "Remove {name}?" cannot stand for 21 files.
+    lacks_count = bool(_placeholders(texts[plural]) - _placeholders(texts[singular]))
     forms = {}
-    for text, form in plural_sources(target, texts[singular], texts[plural]):
-        is_singular = 1 in target[form.name] and form.example is None and text == texts[singular]
-        forms[form.name] = (singular if is_singular and form.name != general_form(target) else plural, form)
+    for name, counts in target.items():
+        is_exact = len(counts) == 1
+        # Russian's singular serves 21 too, so it cannot come from "Remove {name}?".
+        suits_singular = 1 in counts and name != general_form(target) and (is_exact or not lacks_count)
+        if suits_singular and singular != plural:
+            forms[name] = singular, PluralForm(name, is_exact=is_exact)
+        else:
+            forms[name] = plural, plural_form(target, name, texts[plural])
     # English has no form for none, yet i18next and Flutter let a message have one.
     for name in texts.keys() & {"zero", "two"} - source.keys():
         if len(target.get(name, ())) <= 1:
