@@ -1,6 +1,8 @@
-"""How alike two texts are, and an exact search for a text's near-duplicates."""
+"""How alike two texts are, and the search for a text's near-duplicates."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +10,19 @@ from rapidfuzz import process
 from rapidfuzz.distance import LCSseq
 
 from secmt.corpus.segment import Segment
+from secmt.corpus.sketches import Sketches
 
 NEAR_DUPLICATE = 90
 
 _LETTER_CLASSES = 32  # one each for the letters of the Latin or Cyrillic alphabet
-_TEXTS_AT_ONCE = 4096
+_CHARACTERS_AT_ONCE = 2**19
+
+_STRETCH = (200 - NEAR_DUPLICATE) / NEAR_DUPLICATE
+"""A near-duplicate is at most this many times as long, or as short."""
+_LONG = 300
+_MOST_CHARACTER_PAIRS = 10**8  # about 2 ms of comparing
+_UNRELATED = 70
+_COMPARED_AT_ONCE = 4
 
 
 def similarities(text: str, others: Sequence[str]) -> NDArray[np.float64]:
@@ -32,7 +42,11 @@ def _letter_counts(texts: Sequence[str]) -> NDArray[np.intp]:
 
 
 class TextIndex:
-    """Lengths and letter counts rule out nearly all texts, and never a near-duplicate."""
+    """Lengths and letter counts rule out nearly all sentences, and never a near-duplicate.
+
+    Paragraphs all have much the same letters, and comparing two costs the product of their lengths.
+    Where that would be slow, only those that share passages are compared.
+    """
 
     def __init__(self, texts: Sequence[str]) -> None:
         lowered = np.array([text.lower() for text in texts], object)
@@ -41,22 +55,42 @@ class TextIndex:
         self._texts, self._lengths = lowered[self._positions], lengths[self._positions]
         dtype = np.min_scalar_type(2 * int(lengths.max(initial=0)))
         self._counts = np.empty((_LETTER_CLASSES, len(self._texts)), dtype)
-        for start in range(0, len(self._texts), _TEXTS_AT_ONCE):
-            part = slice(start, start + _TEXTS_AT_ONCE)
-            self._counts[:, part] = _letter_counts(self._texts[part].tolist())
+        batches = np.cumsum(self._lengths, dtype=np.int64) // _CHARACTERS_AT_ONCE
+        for start, end in pairwise([0, *np.flatnonzero(np.diff(batches)) + 1, len(batches)]):
+            if start < end:
+                self._counts[:, start:end] = _letter_counts(self._texts[start:end].tolist())
+        self._first_long = int(np.searchsorted(self._lengths, int(_LONG / _STRETCH)))
 
     def near_duplicates(self, text: str) -> NDArray[np.intp]:
         """Their positions among the indexed texts."""
         text = text.lower()
-        stretch = (200 - NEAR_DUPLICATE) / NEAR_DUPLICATE
-        bounds = np.array([len(text) / stretch, len(text) * stretch + 2], np.int32)
+        bounds = np.array([len(text) / _STRETCH, len(text) * _STRETCH + 2], np.int32)
         start, end = np.searchsorted(self._lengths, bounds)
         dtype = self._counts.dtype
         shared = np.minimum(self._counts[:, start:end], _letter_counts([text]).astype(dtype)).sum(0, dtype)
         possible = shared * np.int32(200) >= (self._lengths[start:end] + len(text)) * NEAR_DUPLICATE
         candidates = start + np.flatnonzero(possible)
+        if len(text) >= _LONG and len(candidates) * len(text) ** 2 > _MOST_CHARACTER_PAIRS:
+            return np.asarray(self._positions[self._near_by_passages(text, candidates)])
         near = similarities(text, self._texts[candidates].tolist()) >= NEAR_DUPLICATE
         return np.asarray(self._positions[candidates[near]])
+
+    def _near_by_passages(self, text: str, candidates: NDArray[np.intp]) -> list[int]:
+        """Compare with those that share the most, and go on until a whole batch is unrelated."""
+        related = self._first_long + self._sketches.related(text)
+        related = related[np.isin(related, candidates)]
+        near: list[int] = []
+        for start in range(0, len(related), _COMPARED_AT_ONCE):
+            batch = related[start : start + _COMPARED_AT_ONCE]
+            similarity = similarities(text, self._texts[batch].tolist())
+            near += batch[similarity >= NEAR_DUPLICATE].tolist()
+            if similarity.max() < _UNRELATED:
+                break
+        return near
+
+    @cached_property
+    def _sketches(self) -> Sketches:
+        return Sketches(self._texts[self._first_long :].tolist())
 
 
 class SegmentIndex:
