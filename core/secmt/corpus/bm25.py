@@ -3,11 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
-from scipy import sparse
+
+from secmt.corpus.index_cache import Arrays
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 _K1, _B = 1.5, 0.75
 _STEM_LETTERS = 5
@@ -29,6 +34,8 @@ def _terms(text: str) -> list[str]:
 
 def _count(rows: Iterable[list[str]]) -> tuple["sparse.csr_array[np.float32]", dict[str, int]]:
     """How often each row holds each string, and the strings' columns."""
+    from scipy import sparse  # which a stored index does not need
+
     numbering: defaultdict[str, int] = defaultdict(count().__next__)
     columns: list[int] = []
     ends = [0]
@@ -39,20 +46,32 @@ def _count(rows: Iterable[list[str]]) -> tuple["sparse.csr_array[np.float32]", d
     return sparse.csr_array(content, shape=(len(ends) - 1, len(numbering))), dict(numbering)
 
 
-class Bm25:
-    def __init__(self, texts: Sequence[str]) -> None:
-        # Cutting each distinct word into terms once, and not at every use, saves most of the time.
-        words_in_texts, words = _count(map(str.split, texts))
-        terms_in_words, self._columns = _count(map(_terms, words))
-        counts = (words_in_texts @ terms_in_words).tocsc()
-        lengths: NDArray[np.float32] = counts.sum(axis=1)
-        texts_with_term = np.diff(counts.indptr)
-        rarity = np.log1p((len(texts) - texts_with_term + 0.5) / (texts_with_term + 0.5))
-        damping = _K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1))
-        weights = np.repeat(rarity, texts_with_term) * counts.data / (counts.data + damping[counts.indices])
+def build_index(texts: Sequence[str]) -> Arrays:
+    """For each term, the texts that hold it and its weight in each."""
+    # Cutting each distinct word into terms once, and not at every use, saves most of the time.
+    words_in_texts, words = _count(map(str.split, texts))
+    terms_in_words, terms = _count(map(_terms, words))
+    counts = (words_in_texts @ terms_in_words).tocsc()
+    lengths: NDArray[np.float32] = counts.sum(axis=1)
+    texts_with_term = np.diff(counts.indptr)
+    rarity = np.log1p((len(texts) - texts_with_term + 0.5) / (texts_with_term + 0.5))
+    damping = _K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1))
+    weights = np.repeat(rarity, texts_with_term) * counts.data / (counts.data + damping[counts.indices])
+    return {
+        "terms": np.frombuffer(" ".join(terms).encode(), np.uint8),
+        "starts": counts.indptr,
+        "positions": counts.indices,
         # Whole numbers add up the same in any order, so ties fall the same way on every machine.
-        self._weights = np.ceil(1000 * weights).astype(np.int32)
-        self._positions, self._starts, self._size = counts.indices, counts.indptr, len(texts)
+        "weights": np.ceil(1000 * weights).astype(np.int32),
+        "size": np.array(len(texts)),
+    }
+
+
+class Bm25:
+    def __init__(self, index: Arrays) -> None:
+        self._columns = dict(zip(index["terms"].tobytes().decode().split(" "), count()))
+        self._starts, self._positions, self._weights = index["starts"], index["positions"], index["weights"]
+        self._size = int(index["size"])
 
     def scores(self, text: str) -> NDArray[np.int32]:
         """Of every text. In a large index the commonest terms, which cost most and say least, are skipped."""

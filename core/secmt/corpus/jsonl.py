@@ -10,7 +10,7 @@ from secmt.common.language_tags import named_language
 from secmt.common.languages import language_code
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
-from secmt.formats.decoding import check_file, read_text, split_lines
+from secmt.formats.decoding import check_file, read_text
 from secmt.formats.reading import check_count
 from secmt.formats.reading_trust import utc_date
 
@@ -58,8 +58,8 @@ def read_corpus(path: Path) -> Corpus:
     decoder = msgspec.json.Decoder(dict[str, object])
     layouts: dict[tuple[str, ...], _Layout] = {}
     segments: list[Segment] = []
-    for number, line in enumerate(split_lines(content), 1):
-        if line.isspace():
+    for number, line in enumerate(content.encode().splitlines(), 1):
+        if not line.strip():
             continue
         try:
             row = decoder.decode(line)

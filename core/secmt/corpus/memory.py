@@ -8,7 +8,7 @@ from secmt.common.directions import in_corpus_codes
 from secmt.common.language_tags import base_language, same_locale
 from secmt.common.languages import Pair, language_name
 from secmt.corpus.clean import normalise
-from secmt.corpus.search import Match, MatchIndex
+from secmt.corpus.search import ExactIndex, Match, MatchIndex
 from secmt.corpus.segment import Segment, covering
 from secmt.formats.stand_ins import is_stand_in
 from secmt.units import Draft, Fault, Unit
@@ -92,6 +92,8 @@ class Memory:
         `skip_near_duplicates` is for training prompts. It leaves out matches that resemble the text, or whose
         translation resembles the text's own, since either would give the answer away.
         """
+        if count <= 0 or not self._segments:
+            return [[] for _ in texts]
         found = [self._index.matches(normalise(text), count, skip_near_duplicates) for text in texts]
         if not self._corrections:
             return found
@@ -114,8 +116,8 @@ class Memory:
 
     def _with_source(self, source: str) -> list[Segment]:
         """Without what a correction has replaced."""
-        added = self._corrections._by_source.get(source, []) if self._corrections else []
-        segments = [*added, *self._by_source.get(source, [])]
+        added = self._corrections._own_segments(source) if self._corrections else []
+        segments = [*added, *self._own_segments(source)]
         corrections = [each for each in segments if each.correction and self.pair.target in each.changed]
         for correction in sorted(corrections, key=self._date, reverse=True):
             if correction in segments:
@@ -151,16 +153,19 @@ class Memory:
             return []
         return [Fault(OTHER_REGION, f"the memory is in {language_name(held)}, not {language_name(asked)}")]
 
+    def _own_segments(self, source: str) -> list[Segment]:
+        return [self._segments[position] for position in self._exact.positions(source)]
+
+    def _texts(self, language: str) -> list[str]:
+        return [segment.texts[language] for segment in self._segments]
+
     @cached_property
-    def _by_source(self) -> dict[str, list[Segment]]:
-        by_source = defaultdict(list)
-        for segment in self._segments:
-            by_source[segment.texts[self.pair.source]].append(segment)
-        return by_source
+    def _exact(self) -> ExactIndex:
+        return ExactIndex(self._texts(self.pair.source))
 
     @cached_property
     def _index(self) -> MatchIndex:
-        return MatchIndex(self._segments, self.pair)
+        return MatchIndex(self._texts(self.pair.source), self._texts(self.pair.target))
 
 
 def _closest_in_context(segments: list[Segment], context: str) -> list[Segment]:

@@ -1,19 +1,15 @@
 """Finding the segments whose source is most like a text."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from secmt.common.languages import Pair
-from secmt.corpus.segment import Segment
+from secmt.corpus.bm25 import Bm25, build_index
+from secmt.corpus.index_cache import Arrays, cached_index
 from secmt.corpus.similar import NEAR_DUPLICATE, similarities
-
-if TYPE_CHECKING:
-    from secmt.corpus.bm25 import Bm25
 
 _SHORTLIST = 100
 
@@ -25,44 +21,57 @@ class Match(NamedTuple):
     """Of the source to the text that was looked up, from 0 to 100."""
 
 
+class ExactIndex:
+    """Where each text stands in a list. Sorted hashes take a fifth of the time that a dict of lists does."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        hashes = np.fromiter(map(hash, texts), np.int64, len(texts))
+        self._texts, self._order = texts, np.argsort(hashes)
+        self._hashes = hashes[self._order]
+
+    def positions(self, text: str) -> list[int]:
+        start, end = (self._hashes.searchsorted(hash(text), side) for side in ("left", "right"))
+        return sorted(position for position in self._order[start:end].tolist() if self._texts[position] == text)
+
+
 class MatchIndex:
-    """Holds each distinct source and target once."""
+    """Holds each distinct source and target once, the commonest first."""
 
-    def __init__(self, segments: Iterable[Segment], pair: Pair) -> None:
-        uses = Counter((segment.texts[pair.source], segment.texts[pair.target]) for segment in segments)
-        self._units = [unit for unit, _ in uses.most_common()]
-        self._lowered = np.array([source.lower() for source, _ in self._units], object)
-        self._by_source: dict[str, tuple[int, ...]] = {}
-        for position, (source, _) in enumerate(self._units):
-            self._by_source[source] = (*self._by_source.get(source, ()), position)
-
-    @cached_property
-    def _index(self) -> "Bm25":
-        from secmt.corpus.bm25 import Bm25
-
-        return Bm25(self._lowered.tolist())
+    def __init__(self, sources: list[str], targets: list[str]) -> None:
+        index = cached_index(sources, targets, lambda: _build(sources, targets))
+        self._sources, self._targets = (np.array(texts, object)[index["distinct"]] for texts in (sources, targets))
+        self._exact, self._index = ExactIndex(self._sources.tolist()), Bm25(index)
 
     def matches(self, text: str, count: int, skip_near_duplicates: bool = False) -> list[Match]:
-        if count <= 0 or not self._units:
-            return []
-        own = self._by_source.get(text, ())
+        own = self._exact.positions(text)
         relevance = self._index.scores(text.lower())
         found: dict[int, Match] = {}
         for shortlist in _shortlists(relevance, max(_SHORTLIST, count)):
             positions = np.union1d(shortlist, np.array(own, np.intp))
-            similarity = similarities(text.lower(), self._lowered[positions].tolist())
+            similarity = similarities(text.lower(), _lowered(self._sources[positions]))
             if skip_near_duplicates:
                 distant = similarity < NEAR_DUPLICATE
-                targets = [self._units[position][1].lower() for position in positions[distant].tolist()]
-                likeness = [similarities(self._units[position][1].lower(), targets) for position in own]
+                targets = _lowered(self._targets[positions[distant]])
+                likeness = [similarities(self._targets[position].lower(), targets) for position in own]
                 distant[distant] = np.max(likeness, axis=0, initial=0) < NEAR_DUPLICATE
                 positions, similarity = positions[distant], similarity[distant]
             for place in _ranking(similarity, relevance[positions], np.isin(positions, own)):
-                source, target = self._units[positions[place]]
+                source, target = self._sources[positions[place]], self._targets[positions[place]]
                 found.setdefault(positions[place], Match(source, target, float(similarity[place])))
                 if len(found) == count:
                     return list(found.values())
         return list(found.values())
+
+
+def _build(sources: list[str], targets: list[str]) -> Arrays:
+    firsts: dict[tuple[str, str], int] = {}
+    uses = Counter(map(firsts.setdefault, zip(sources, targets, strict=True), range(len(sources))))
+    distinct = sorted(uses, key=uses.__getitem__, reverse=True)
+    return {"distinct": np.array(distinct, np.int32), **build_index([sources[n].lower() for n in distinct])}
+
+
+def _lowered(texts: NDArray[np.object_]) -> list[str]:
+    return list(map(str.lower, texts.tolist()))
 
 
 def _ranking(

@@ -64,6 +64,9 @@ class Corpus(Struct, frozen=True, dict=True):
         """Of what a model learns from and is scored on."""
         return self._hash
 
+    def remember_hash(self, known: str) -> None:
+        vars(self)["_hash"] = known
+
     @cached_property
     def _hash(self) -> str:
         return digest([(segment.id, segment.split, segment.texts) for segment in self.segments])

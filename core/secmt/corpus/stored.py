@@ -16,13 +16,15 @@ class _Header(msgspec.Struct):
     format: int
     summary: str = ""
     sha256: str = ""
+    hash: str = ""
+    """The corpus's, which takes as long to work out as the corpus does to load."""
 
 
 def store(corpus: Corpus, path: Path) -> None:
     body = msgspec.json.encode(corpus)
     summary = f"{len(corpus.segments):,} segments in {', '.join(corpus.languages)}"
     summary += ", with model-written text" if corpus.model_written else ""
-    header = _Header(FORMAT, summary, hashlib.sha256(body).hexdigest())
+    header = _Header(FORMAT, summary, hashlib.sha256(body).hexdigest(), corpus.hash())
     write_file(path, msgspec.json.encode(header) + b"\n" + body)
 
 
@@ -36,7 +38,10 @@ def restore(path: Path) -> Corpus:
         header, body = _header(file.readline(), path), file.read()
     if hashlib.sha256(body).hexdigest() != header.sha256:
         raise DamagedFileError(path, "its checksum does not match")
-    return msgspec.json.decode(body, type=Corpus)
+    corpus = msgspec.json.decode(body, type=Corpus)
+    if header.hash:
+        corpus.remember_hash(header.hash)
+    return corpus
 
 
 def _header(line: bytes, path: Path) -> _Header:
