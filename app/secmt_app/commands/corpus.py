@@ -1,4 +1,4 @@
-"""`secmt corpus`: list, build, show, export and import."""
+"""`secmt corpus`: list, build, show, export, import and add."""
 
 import argparse
 from pathlib import Path
@@ -19,12 +19,22 @@ def register(commands: Commands) -> None:
     for name, execute, summary in (
         ("build", _build, "download and prepare a corpus now, and not on first use"),
         ("show", _show, "describe a corpus: its size, sources, and what was dropped"),
-        ("export", _export, "write a corpus as JSON Lines"),
+        ("export", _export, "write a corpus as TMX or JSON Lines, or its test set as text"),
     ):
         action = actions.add_parser(name, help=summary, description=summary)
         action.add_argument("name", metavar="NAME", help=_NAME_HELP)
         action.set_defaults(execute=execute)
-    actions.choices["export"].add_argument("--out", required=True, type=Path, metavar="FILE")
+    export = actions.choices["export"]
+    export.add_argument(
+        "--out",
+        required=True,
+        type=Path,
+        metavar="FILE",
+        help="a .tmx or .jsonl file; with --pair, also a .txt file, which gets one source a line",
+    )
+    export.add_argument("--split", choices=("train", "test"), help="only this part")
+    export.add_argument("--pair", metavar="SOURCE-TARGET", help="only this direction")
+    export.add_argument("--force", action="store_true", help="replace a file that secmt did not write")
     corpus_import.register(actions)
 
 
@@ -61,12 +71,16 @@ def _show(options: argparse.Namespace) -> int:
 
 
 def _export(options: argparse.Namespace) -> int:
-    from secmt.corpus.catalog import export_target
-    from secmt.corpus.describe import headline
-    from secmt.corpus.jsonl import write_corpus
+    from secmt.services.project.outputs import write_own
 
-    target = export_target(options.name, options.out)
-    corpus = _load(options.name)
-    write_corpus(corpus, target)
+    from secmt.common.languages import Pair
+    from secmt.corpus.catalog import files_of
+    from secmt.corpus.describe import headline
+    from secmt.corpus.export import file_content, select
+
+    pair = Pair.parse(options.pair) if options.pair else None
+    corpus = select(_load(options.name), options.split, pair)
+    content = file_content(corpus, options.out, has_direction=pair is not None)
+    write_own(options.out, content, force=options.force, in_use=files_of(options.name))
     print(f"{headline(corpus)}\nWritten to {options.out}")
     return 0

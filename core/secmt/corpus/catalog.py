@@ -64,18 +64,6 @@ def can_correct(name_or_file: str) -> bool:
     return name_or_file in _imported()
 
 
-def export_target(name_or_file: str, out: Path) -> Path:
-    """`out` with its links followed, if an export there would destroy no corpus."""
-    out = out.resolve()
-    if out.exists() and not out.is_file():
-        raise InputError(f"{out} is not a file.", "Give --out a file's name, such as corpus.jsonl.")
-    if out.suffix.lower() not in ("", ".jsonl", ".ndjson", ".json"):  # such as the file that was imported
-        raise InputError(f"An export is JSON Lines, not a {out.suffix} file.", "End the name with .jsonl.")
-    if name_or_file not in recipes().corpora and out.exists() and out.samefile(_file(name_or_file)):
-        raise InputError(f"{out} is the file that the corpus is read from.", "Give --out another name.")
-    return out
-
-
 def files_of(name_or_file: str) -> list[Path]:
     """Where the corpus is read from, which no output may replace."""
     if name_or_file in recipes().corpora:

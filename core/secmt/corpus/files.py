@@ -2,19 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
-from secmt.corpus.twins import FoundFile, find_families, find_twins, source_language
+from secmt.corpus.twins import FoundFile, Twin, find_families, find_twins, source_language
 from secmt.errors import InputError
 from secmt.formats import DOCUMENTS, open_document
 from secmt.formats.aligned import is_text, read_aligned, read_lines
 from secmt.formats.decoding import check_file
+from secmt.formats.document import UnsupportedFileError
+from secmt.formats.monolingual.document import MonolingualDocument
 from secmt.formats.po.document import PoDocument
 from secmt.formats.reading import NO_TRANSLATION, Entry, NotAMemoryError, OneLanguageError, Reading
 from secmt.formats.reading_trust import REASONS, utc_date
 from secmt.formats.tables.grids import GRIDS
 from secmt.formats.tables.read import read_table
 from secmt.formats.tmx import read_tmx
+
+UNPAIRED = "its section differs in the translation, so it cannot be paired"
 
 _FILES_NAMED = 5
 
@@ -42,7 +48,7 @@ _READERS: dict[str, Callable[[Path, Reading], None]] = {
     **{extension: _read_bilingual for extension, kind in DOCUMENTS.items() if kind.is_bilingual},
     **dict.fromkeys(GRIDS, read_table),
 }
-_MONOLINGUAL = [extension for extension in DOCUMENTS if extension not in (*_READERS, "", ".txt", ".text")]
+_MONOLINGUAL = [extension for extension, kind in DOCUMENTS.items() if issubclass(kind, MonolingualDocument)]
 
 
 def read_entries(paths: Sequence[Path], reading: Reading) -> None:
@@ -51,17 +57,22 @@ def read_entries(paths: Sequence[Path], reading: Reading) -> None:
     bilingual = [file for file in files if file.path.suffix.lower() in _READERS]
     monolingual = [file for file in files if file.path.suffix.lower() in _MONOLINGUAL]
     others = [file for file in files if file.path.suffix.lower() not in (*_READERS, *_MONOLINGUAL)]
+    unused: list[Path] = []
     for path, root in bilingual:
         before = len(reading.entries)
         try:
             _READERS[path.suffix.lower()](path, reading)
-        except NotAMemoryError as error:
+        except (NotAMemoryError, UnsupportedFileError) as error:
             may_skip = path != root or (isinstance(error, OneLanguageError) and len(files) > 1)
             if not may_skip or len(reading.entries) > before:
                 raise
-            reading.notes.append(f"{error.message} It was left out.")
-    _read_twins(monolingual, reading)
-    _read_texts(others, reading)
+            if path == root:
+                reading.notes.append(f"{error.message} It was left out.")
+            else:
+                unused.append(path)
+    unused += [*_read_twins(monolingual, reading), *_read_texts(others, reading)]
+    if unused:
+        reading.notes.append(f"Left out, as neither bilingual nor one of a pair: {_named(unused)}.")
     if not any(len(entry.texts) > 1 for entry in reading.entries):
         causes = ", ".join(f"{reason}: {count:,}" for reason, count in reading.dropped.items())
         raise InputError(
@@ -90,13 +101,37 @@ def _walk(root: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def _read_twins(files: list[FoundFile], reading: Reading) -> None:
-    twins = find_twins(files, reading)
-    paired = {path for twin in twins for path in (twin.source, twin.translation)}
-    _left_out([file for file in files if file.path not in paired], "no twin in another language", reading)
+def _read_twins(files: list[FoundFile], reading: Reading) -> list[Path]:
+    """Return the files that are left."""
+    paired = set()
+    for path, twins in groupby(find_twins(files, reading), key=lambda twin: twin.source):
+        source = open_document(path, reading.encoding)
+        assert isinstance(source, MonolingualDocument)
+        for twin in twins:
+            with suppress(UnsupportedFileError):  # a .json or .xml file that is no catalogue
+                _read_twin(source, twin, reading)
+                paired |= {twin.source, twin.translation}
+    if alone := [path for path, root in files if path == root and path not in paired]:
+        raise InputError(
+            f"There is no twin in another language for {_named(alone)}.",
+            "Give the source and its translation, named as in strings.json and strings_de.json, "
+            "or list their languages in order with --languages.",
+        )
+    return [path for path, _ in files if path not in paired]
 
 
-def _read_texts(files: list[FoundFile], reading: Reading) -> None:
+def _read_twin(source: MonolingualDocument, twin: Twin, reading: Reading) -> None:
+    translated = type(source)(twin.translation, reading.encoding)
+    for unit, target in zip(source.units(), source.translations(translated), strict=True):
+        if target is None:
+            reading.dropped[NO_TRANSLATION if source.keys_are_names else UNPAIRED] += 1
+        else:
+            texts = {twin.pair.source: unit.source, twin.pair.target: target}
+            reading.add(Entry(texts, twin.source.name, unit.context))
+
+
+def _read_texts(files: list[FoundFile], reading: Reading) -> list[Path]:
+    """Return the files that are left."""
     named = [path for path, root in files if path == root]
     for path in named:
         if not is_text(path, reading):
@@ -114,18 +149,7 @@ def _read_texts(files: list[FoundFile], reading: Reading) -> None:
         source = source_language(family, reading)
         read_lines({source: family[source]} | family, reading)
     paired = {path for family in families for path in family.values()}
-    unused = [file for file in files if file.path != file.root and file.path not in paired]
-    _left_out(unused, "nothing to import", reading)
-
-
-def _left_out(files: list[FoundFile], reason: str, reading: Reading) -> None:
-    if named := [path for path, root in files if path == root]:
-        raise InputError(
-            f"There is {reason} for {_named(named)}.",
-            "Give the source too, named as in strings.json and strings_de.json, or use --map FILE=LANGUAGE.",
-        )
-    if files:
-        reading.notes.append(f"Left out, with {reason}: {_named([file.path for file in files])}.")
+    return [path for path, root in files if path != root and path not in paired]
 
 
 def _named(paths: Sequence[Path]) -> str:

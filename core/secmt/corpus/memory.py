@@ -51,8 +51,6 @@ class Memory:
 
     def exact(self, unit: Unit) -> Draft | None:
         """The best translation of this very source. It has faults unless it may stand as final."""
-        if isinstance(unit, str):
-            return (draft := self.exact(Unit(unit))) and draft.text
         segments = self._with_source(normalise(unit.source))
         if not segments:
             return None
@@ -68,9 +66,6 @@ class Memory:
             shown = ", ".join(f"“{rival}”" for rival in rivals[:_RIVALS_SHOWN])
             faults.append(Fault(RIVALS, f"also {shown}{more}"))
         return Draft(best, from_memory=True, faults=tuple(faults), raw=best, stop="memory")
-
-    def translation_count(self, text: str) -> int:
-        return len({segment.texts[self.pair.target] for segment in self._with_source(normalise(text))})
 
     def nearest(self, unit: Unit) -> Draft:
         """The translation of a close source, for review. Never an unrelated one: it may be confidential."""

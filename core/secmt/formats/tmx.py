@@ -51,7 +51,8 @@ def _read_unit(unit: Element, source: str, path: Path, reading: Reading) -> None
         own = _properties(variant) if len(variant) > 1 else {}
         is_target = bool(entry.texts)
         entry.texts[language] = _exact_text(codes.flatten(segment), own)
-        if is_target or entry.id:
+        is_plain = not (shared or own or unit.attrib) and len(variant.attrib) == 1
+        if (is_target or entry.id) and not is_plain:
             statuses[language] = _status(shared | own, _latest("id", variant, unit))
             if date := _latest("date", variant, unit):
                 entry.changed[language] = utc_date(date)
