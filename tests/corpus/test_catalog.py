@@ -74,7 +74,7 @@ def test_export_overwrites_no_corpus(mine, tmp_path, capsys):
     for out in (source, link, stored, tmp_path):
         assert main(["corpus", "export", str(source), "--out", str(out)]) == 2
     assert (source.read_bytes(), stored.read_bytes()) == before
-    assert "is read from" in capsys.readouterr().err
+    assert "is in use" in capsys.readouterr().err
 
 
 def test_an_unknown_name_lists_the_known(capsys):

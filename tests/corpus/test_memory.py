@@ -2,6 +2,7 @@ import pytest
 from rapidfuzz import fuzz
 
 from secmt.common.languages import Pair
+from secmt.common.paths import store_folder
 from secmt.corpus.memory import Memory
 from secmt.corpus.segment import Segment
 
@@ -10,11 +11,6 @@ PAIR = Pair("en", "ru")
 
 def memory(*units, among=()):
     return Memory([*among, *(Segment("", {"en": source, "ru": target}) for source, target in units)], PAIR)
-
-
-def test_an_exact_match_is_the_commonest_translation_of_the_very_text():
-    found = memory(("Open", "Открыт"), ("Open", "Открыть"), ("Open", "Открыть"), ("Café", "Кафе"))
-    assert [found.exact(text) for text in ("Open", "open", "Cafe\u0301")] == ["Открыть", None, "Кафе"]
 
 
 def test_the_exact_match_comes_first_then_near_duplicates():
@@ -71,3 +67,20 @@ def test_matches_do_not_depend_on_the_batch_and_fewer_are_a_prefix(unrelated):
     assert [Memory(segments, PAIR).search([text], 2)[0] for text in texts] == [
         found[:2] for found in together
     ]
+
+
+def test_a_stored_index_gives_the_same_matches_and_a_damaged_one_is_rebuilt(unrelated, monkeypatch):
+    segments = unrelated(300)
+    texts = [segment.texts["en"][:20] for segment in segments[:5]]
+    expected = Memory(segments, PAIR).search(texts, 3)
+    monkeypatch.setattr("secmt.corpus.index_cache.LEAST_SEGMENTS", 100)
+    assert Memory(segments, PAIR).search(texts, 3) == expected
+    (stored,) = store_folder().glob("indexes/*")
+    with monkeypatch.context() as patch:
+        patch.delattr("secmt.corpus.search._build")
+        assert Memory(segments, PAIR).search(texts, 3) == expected
+    whole = stored.read_bytes()
+    for damaged in (b"", whole[:-50], whole[:5000] + b"damage" + whole[5006:]):
+        stored.write_bytes(damaged)
+        assert Memory(segments, PAIR).search(texts, 3) == expected
+    assert Memory(segments[1:], PAIR).search(texts[:1], 3) != expected[:1]

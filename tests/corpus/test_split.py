@@ -1,9 +1,12 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
+from secmt.corpus import similar
 from secmt.corpus.prepare import prepare
 from secmt.corpus.segment import Segment
 from secmt.corpus.similar import TextIndex
@@ -132,3 +135,22 @@ def test_a_corpus_that_cannot_be_split_says_why(unrelated, monkeypatch):
     ]:
         with pytest.raises(InputError, match=message):
             prepare("x", ("en", "ru"), segments, {}, test_size)
+
+
+@pytest.mark.parametrize("vocabulary", [30, 2000])
+def test_a_paragraph_is_compared_with_few_others_and_its_near_duplicates_are_found(monkeypatch, vocabulary):
+    draw = random.Random(0)
+    words = ["".join(draw.choices("abcdefghijklmnop", k=draw.randint(3, 9))) for _ in range(vocabulary)]
+    paragraphs = [" ".join(draw.choices(words, k=300)) for _ in range(200)]
+    edits = [
+        lambda text: "".join("#" if n % 11 == 0 else letter for n, letter in enumerate(text)),
+        lambda text: " ".join("other" if n % 12 == 0 else word for n, word in enumerate(text.split())),
+        lambda text: text[len(text) // 6 :],
+        lambda text: text[150:] + text[:150],
+    ]
+    compared, compare = [], similar.similarities
+    monkeypatch.setattr(similar, "similarities", lambda a, others: compared.extend(others) or compare(a, others))
+    index = TextIndex(paragraphs)
+    for position in range(20):
+        assert index.near_duplicates(edits[position % 4](paragraphs[position])).tolist() == [position]
+    assert len(compared) < 20 * 20

@@ -43,7 +43,9 @@ def list_corpora() -> list[CorpusEntry]:
     ]
     for name, path in _imported().items():
         try:
-            entries.append(CorpusEntry(name, stored_summary(path), True))
+            corrections = len(read_corrections(name))
+            added = f", and {corrections:,} correction{'s' * (corrections > 1)}" if corrections else ""
+            entries.append(CorpusEntry(name, stored_summary(path) + added, True))
         except (SecmtError, OSError):
             entries.append(CorpusEntry(name, "cannot be read", True))
     return entries

@@ -12,10 +12,11 @@ _EXAMPLE_CHARACTERS = 200
 
 def headline(corpus: Corpus) -> str:
     kind = " (model-written)" if corpus.model_written else ""
+    lookup = len(corpus.segments) - len(corpus.train) - len(corpus.test)
     return (
         f"{corpus.name}{kind}: {len(corpus.segments):,} segments in {', '.join(corpus.languages)}; "
         f"{len(corpus.train):,} for training, {len(corpus.test):,} for testing"
-    )
+    ) + (f", {lookup:,} only for look-up" if lookup else "")
 
 
 def describe(corpus: Corpus) -> str:
@@ -29,9 +30,12 @@ def describe(corpus: Corpus) -> str:
     largest = dict(sorted(origins.items(), key=lambda item: -item[1].total())[:_MOST_ORIGINS])
     unlisted = f"\n  and {len(origins) - len(largest):,} more" if len(origins) > len(largest) else ""
     dropped = [f"  {count:>7,}  {reason}" for reason, count in Counter(corpus.dropped).most_common()]
-    example = [f"  {code}: {_one_line(text)}" for code, text in corpus.train[0].texts.items()]
+    example = [f"  {code}: {_one_line(text)}" for code, text in (corpus.train or corpus.segments)[0].texts.items()]
+    corrections = sum(segment.correction for segment in corpus.segments)
     parts = [
         f"{headline(corpus)}\nHash: {corpus.hash()}",
+        f"Corrections: {corrections:,}" if corrections else "",
+        "Near-duplicates are kept across the split." if corpus.near_duplicates_kept else "",
         _table("Language", {f"{code} ({language_name(code)})": count for code, count in languages.items()}),
         _table("Origin and licence", largest) + unlisted if origins else "",
         "\n".join(["Left out", *dropped]) if dropped else "",

@@ -31,7 +31,9 @@ class ExactIndex:
 
     def positions(self, text: str) -> list[int]:
         start, end = (self._hashes.searchsorted(hash(text), side) for side in ("left", "right"))
-        return sorted(position for position in self._order[start:end].tolist() if self._texts[position] == text)
+        return sorted(
+            position for position in self._order[start:end].tolist() if self._texts[position] == text
+        )
 
 
 class MatchIndex:
@@ -39,7 +41,9 @@ class MatchIndex:
 
     def __init__(self, sources: list[str], targets: list[str]) -> None:
         index = cached_index(sources, targets, lambda: _build(sources, targets))
-        self._sources, self._targets = (np.array(texts, object)[index["distinct"]] for texts in (sources, targets))
+        self._sources, self._targets = (
+            np.array(texts, object)[index["distinct"]] for texts in (sources, targets)
+        )
         self._exact, self._index = ExactIndex(self._sources.tolist()), Bm25(index)
 
     def matches(self, text: str, count: int, skip_near_duplicates: bool = False) -> list[Match]:
