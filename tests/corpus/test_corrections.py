@@ -34,7 +34,9 @@ def add(source, target, context=""):
 def test_a_correction_is_final_and_what_it_replaces_is_no_longer_learnt(before, tmp_path, capsys):
     body = f'msgid "{LEARNT}"\nmsgstr "Entsperren."\n\nmsgid "Quit"\nmsgstr "Beenden"\n\n'
     body += '#, fuzzy\nmsgid "river"\nmsgstr "Strom"\n\nmsgid "cloud"\nmsgstr "Wolke"\n'
-    stale_header = po(body, "de").replace('"Language', '"PO-Revision-Date: 2001-01-01 10:00+0000\\n"\n"Language')
+    stale_header = po(body, "de").replace(
+        '"Language', '"PO-Revision-Date: 2001-01-01 10:00+0000\\n"\n"Language'
+    )
     assert main(["corpus", "add", "mine", str(write(tmp_path, "de.po", stale_header))]) == 0
     shown = capsys.readouterr().out
     assert all(line in shown for line in ("1 new", "1 in place", "1 left out: fuzzy", "memory already"))
@@ -101,7 +103,11 @@ def test_writers_at_once_lose_nothing(before):
 
 @pytest.mark.parametrize(
     ("name", "pair", "message"),
-    [("sample", EN_DE, "not an imported"), ("mine", "de_CH", "Switzerland"), ("mine", "fr", "add a language")],
+    [
+        ("sample", EN_DE, "not an imported"),
+        ("mine", "de_CH", "Switzerland"),
+        ("mine", "fr", "add a language"),
+    ],
 )
 def test_corrections_that_do_not_belong_are_refused(before, name, pair, message):
     pair = Pair("en", pair) if isinstance(pair, str) else pair

@@ -64,7 +64,9 @@ def test_an_export_imports_again_whole(tmp_path, name):
     assert export("--out", tmp_path / name) == 0
     assert main(["corpus", "import", str(tmp_path / name), "--name", "mine", "--replace"]) == 0
     after = load_corpus("mine")
-    assert [replace(each, id="") for each in after.segments] == [replace(each, id="") for each in before.segments]
+    assert [replace(each, id="") for each in after.segments] == [
+        replace(each, id="") for each in before.segments
+    ]
     assert after.hash() == before.hash() or name.endswith("jsonl")
     assert (match(GIVEN[1][1]).text, match(GIVEN[1][1]).faults) == ("Danke.", ())
 
@@ -76,20 +78,27 @@ def test_inline_codes_are_tags_to_a_translators_tool(tmp_path):
     assert [(code.tag, code.get("x")) for code in codes] == [("ph", "2"), ("bpt", "1"), ("ept", None)]
 
 
-pieces = st.sampled_from(["<g1>", "</g1>", "<x2/>", "<x1/>", "&amp;", "]]>", "\r", "\n ", "\x1b", "\x07", "ы"])
+pieces = st.sampled_from(
+    ["<g1>", "</g1>", "<x2/>", "<x1/>", "&amp;", "]]>", "\r", "\n ", "\x1b", "\x07", "ы"]
+)
 texts = st.lists(pieces, max_size=6).map(lambda chosen: "a" + "".join(chosen))
 
 
 @given(st.dictionaries(st.sampled_from(["en", "pt_BR", "id"]), texts, min_size=2), texts)
 def test_any_text_survives_tmx(tmp_path_factory, by_language, context):
-    segment = Segment("7", by_language, "", "MIT", "test", context, {min(by_language): "2020-01-02T03:04:05Z"}, 3)
+    segment = Segment(
+        "7", by_language, "", "MIT", "test", context, {min(by_language): "2020-01-02T03:04:05Z"}, 3
+    )
     path = tmp_path_factory.getbasetemp() / "any.tmx"
     path.write_bytes(file_content(Corpus("x", ("en", "pt_BR", "id"), [segment]), path, False))
     assert read(path).corpus.segments == [segment]
 
 
 def test_near_duplicates_stay_across_the_split_on_request(tmp_path):
-    rows = [("en", "de"), *((f"The backup of disk {n} is done.", f"Platte {n} ist gesichert.") for n in range(90))]
+    rows = [
+        ("en", "de"),
+        *((f"The backup of disk {n} is done.", f"Platte {n} ist gesichert.") for n in range(90)),
+    ]
     path = str(write(tmp_path, "a.csv", table(rows)))
     assert main(["corpus", "import", path, "--name", "mine"]) == 2
     assert main(["corpus", "import", path, "--name", "mine", "--keep-near-duplicates"]) == 0

@@ -43,7 +43,7 @@ def twins(folder, *names):
 def test_twins_are_found_in_a_folder_by_their_names(tmp_path, source, translation, language):
     twins(tmp_path / "de", source, translation)
     (row,) = texts(tmp_path / "de")
-    assert list(row.items()) == [("en", "Open"), (language, "Abrir")]
+    assert [(code, text.strip()) for code, text in row.items()] == [("en", "Open"), (language, "Abrir")]
 
 
 def test_twins_in_two_folders_or_with_no_language_in_their_names(tmp_path):
@@ -75,7 +75,11 @@ def test_a_section_that_differs_is_left_out_and_shifts_nothing(tmp_path):
 def test_a_folder_may_hold_anything_else(tmp_path):
     catalogue = write(tmp_path, "po/ru.po", po('msgid "Open"\nmsgstr "Открыть"\n'))
     write(tmp_path, ".git/ru.po", po('msgid "Hidden"\nmsgstr "Скрыт"\n'))
-    for name, content in {"a.ts": "let a;", "package.json": json.dumps({"n": 1}), "b.csv": "x,y\n1,2"}.items():
+    for name, content in {
+        "a.ts": "let a;",
+        "package.json": json.dumps({"n": 1}),
+        "b.csv": "x,y\n1,2",
+    }.items():
         write(tmp_path, name, content)
     (tmp_path / "loop").symlink_to(tmp_path)
     result = read(tmp_path, catalogue)

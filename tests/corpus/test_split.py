@@ -149,7 +149,9 @@ def test_a_paragraph_is_compared_with_few_others_and_its_near_duplicates_are_fou
         lambda text: text[150:] + text[:150],
     ]
     compared, compare = [], similar.similarities
-    monkeypatch.setattr(similar, "similarities", lambda a, others: compared.extend(others) or compare(a, others))
+    monkeypatch.setattr(
+        similar, "similarities", lambda a, others: compared.extend(others) or compare(a, others)
+    )
     index = TextIndex(paragraphs)
     for position in range(20):
         assert index.near_duplicates(edits[position % 4](paragraphs[position])).tolist() == [position]

@@ -62,7 +62,11 @@ def test_the_newest_wins_then_the_commonest_and_the_others_are_shown(tmp_path):
     units += [unit("Café", "Kaffee"), unit("Café", "Kaffeehaus"), unit("Café", "Kaffeehaus")]
     dated = "en,de,Last modified\nKey,Taste,2020-05-01\nKey,Schlüssel,2025-05-01 10:00:00\n"
     imported(tmp_path, {"a.tmx": tmx(*units), "a.csv": dated})
-    assert [match(text).text for text in ("Safe", "Cafe\u0301", "Key")] == ["Tresor", "Kaffeehaus", "Schlüssel"]
+    assert [match(text).text for text in ("Safe", "Cafe\u0301", "Key")] == [
+        "Tresor",
+        "Kaffeehaus",
+        "Schlüssel",
+    ]
     assert match("Safe").review == f"{RIVALS} (also “Gewölbe”, “Schrank”)"
     assert match("safe") is None
 
@@ -165,7 +169,9 @@ def test_each_way_out_of_two_regions_gives_the_right_corpus(tmp_path, capsys):
     other = write(tmp_path, "b.csv", "English (UK),de-AT\nJanuary,Jänner\n")
     command = ["corpus", "import", str(write(tmp_path, "a.tmx", tmx(*units))), str(other), "--name", "mine"]
     assert main(command) == 2
-    hints = re.findall(r"--languages \S+\w|--map \S+(?: --map \S+\w)*", " ".join(capsys.readouterr().err.split()))
+    hints = re.findall(
+        r"--languages \S+\w|--map \S+(?: --map \S+\w)*", " ".join(capsys.readouterr().err.split())
+    )
     outcomes = []
     for hint in hints:
         assert main([*command, "--replace", *shlex.split(hint)]) == 0

@@ -30,7 +30,9 @@ def describe(corpus: Corpus) -> str:
     largest = dict(sorted(origins.items(), key=lambda item: -item[1].total())[:_MOST_ORIGINS])
     unlisted = f"\n  and {len(origins) - len(largest):,} more" if len(origins) > len(largest) else ""
     dropped = [f"  {count:>7,}  {reason}" for reason, count in Counter(corpus.dropped).most_common()]
-    example = [f"  {code}: {_one_line(text)}" for code, text in (corpus.train or corpus.segments)[0].texts.items()]
+    example = [
+        f"  {code}: {_one_line(text)}" for code, text in (corpus.train or corpus.segments)[0].texts.items()
+    ]
     corrections = sum(segment.correction for segment in corpus.segments)
     parts = [
         f"{headline(corpus)}\nHash: {corpus.hash()}",

@@ -42,7 +42,7 @@ def file_content(corpus: Corpus, out: Path, has_direction: bool) -> bytes:
     extension = out.suffix.lower()
     if extension == ".tmx":
         entries = (Entry(**structs.asdict(segment)) for segment in corpus.segments)
-        return as_tmx(entries, corpus.languages[0], corpus.near_duplicates_kept)
+        return as_tmx(entries, corpus.languages, corpus.near_duplicates_kept)
     if extension in _JSON_LINES or not (extension or has_direction):
         return as_json_lines(corpus)
     if extension not in ("", ".txt") and extension in (*DOCUMENTS, *GRIDS, ".corpus"):

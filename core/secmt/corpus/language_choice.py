@@ -12,6 +12,8 @@ def choose_languages(reading: Reading) -> dict[str, str]:
     """The corpus's code for each of the files' codes that is kept, in order of precedence."""
     sizes = Counter(code for entry in reading.entries for code in entry.texts)
     present = sorted(sizes, key=lambda code: -reading.sources[code])
+    if not reading.languages and set(present) <= set(reading.exported_languages):
+        return {code: code for code in reading.exported_languages if code in present}
     if not reading.languages:
         chosen = {code: without_usual_region(code) for code in present}
         for one, other in combinations(present, 2):

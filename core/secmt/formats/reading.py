@@ -71,7 +71,8 @@ class Reading:
         self.holds_terms = holds_terms
         self.holds_corrections = False
         self.near_duplicates_kept = False
-        """Whether an exported corpus says that its split was made so."""
+        self.exported_languages: list[str] = []
+        """These two are what a corpus that secmt exported says of itself."""
         self.languages = list(dict.fromkeys(_asked_language(code) for code in languages))
         self.encoding, self.delimiter, self.sheet = encoding, delimiter, sheet
         self.entries: list[Entry] = []

@@ -26,7 +26,9 @@ def read_tmx(path: Path, reading: Reading) -> None:
         if name_of(element) == "header":
             tag = element.get("srclang") or "*all*"
             source = "" if tag.lower() == "*all*" else reading.tag_language(tag, path)
-            reading.near_duplicates_kept |= _properties(element).get(f"{OWN}near-duplicates") == "kept"
+            properties = _properties(element)
+            reading.near_duplicates_kept |= properties.get(f"{OWN}near-duplicates") == "kept"
+            reading.exported_languages += properties.get(f"{OWN}languages", "").split()
         else:
             _read_unit(element, source, path, reading)
 
@@ -51,11 +53,12 @@ def _read_unit(unit: Element, source: str, path: Path, reading: Reading) -> None
         own = _properties(variant) if len(variant) > 1 else {}
         is_target = bool(entry.texts)
         entry.texts[language] = _exact_text(codes.flatten(segment), own)
-        is_plain = not (shared or own or unit.attrib) and len(variant.attrib) == 1
-        if (is_target or entry.id) and not is_plain:
+        if is_target and (shared or own or unit.attrib or len(variant.attrib) > 1):
             statuses[language] = _status(shared | own, _latest("id", variant, unit))
             if date := _latest("date", variant, unit):
                 entry.changed[language] = utc_date(date)
+        elif entry.id and (date := variant.get("changedate", "")):  # a correction in the other direction
+            entry.changed[language] = utc_date(date)
     reading.add(entry, statuses)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
 from xml.sax.saxutils import escape
 
@@ -13,13 +13,15 @@ from secmt.formats.tmx import OWN, visible
 from secmt.formats.xml.inline import TOKEN, Codes
 
 
-def as_tmx(entries: Iterable[Entry], source: str, near_duplicates_kept: bool = False) -> bytes:
-    split = _property("near-duplicates", "kept") if near_duplicates_kept else ""
+def as_tmx(entries: Iterable[Entry], languages: Sequence[str], near_duplicates_kept: bool) -> bytes:
+    source, properties = languages[0], _property("languages", " ".join(languages))
+    if near_duplicates_kept:
+        properties += _property("near-duplicates", "kept")
     head = (
         '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
         f'<header creationtool="secmt" creationtoolversion="{metadata.version("secmt")}" segtype="sentence" '
         f'o-tmf="secmt" adminlang="en" srclang="{_tag(source)}" datatype="plaintext">'
-        f"{split}</header>\n<body>\n"
+        f"{properties}</header>\n<body>\n"
     )
     units = ("".join(_unit(entry, source)).encode() for entry in entries)
     return b"".join([head.encode(), *units, b"</body>\n</tmx>\n"])
@@ -61,13 +63,13 @@ def _segments(texts: list[str]) -> list[str]:
 
 
 def _element(token: re.Match[str]) -> str:
-    """Its native code is the token itself, since a corpus keeps no other."""
+    """It is empty, since a corpus keeps no native code."""
     number = token[1].strip("/gx")
     if token[1].startswith("x"):
-        return f'<ph x="{number}">{token[0]}</ph>'
+        return f'<ph x="{number}"/>'
     if token[1].startswith("g"):
-        return f'<bpt i="{number}" x="{number}">{token[0]}</bpt>'
-    return f'<ept i="{number}">{token[0]}</ept>'
+        return f'<bpt i="{number}" x="{number}"/>'
+    return f'<ept i="{number}"/>'
 
 
 def _exact(text: str) -> str:
