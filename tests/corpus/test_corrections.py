@@ -122,3 +122,15 @@ def test_replacing_a_corpus_keeps_its_corrections_for_adding_again(before, tmp_p
     assert match("Open", "ticket") is None
     assert main(result.notes[-1].partition(": secmt ")[2].split()) == 0
     assert (match("Open", "ticket").text, match("Open", "ticket").faults) == ("Offen", ())
+
+
+@pytest.mark.parametrize("name", ["guide.md", "guide.txt"])
+def test_of_what_secmt_wrote_only_a_persons_edits_are_corrections(before, tmp_path, name):
+    source = write(tmp_path, f"docs/{name}", f"{LEARNT[:-1]} now.\n\n{LEARNT[:-1]} again.\n")
+    out = tmp_path / "site/de" / name
+    options = ["--pair", "en-de", "--mode", "memory", "--corpus", "mine", "--out", str(out)]
+    assert main(["translate", str(source), *options]) == 0
+    out.write_text(out.read_text("utf-8").replace("Entriegeln Sie das Gewölbe.", "Jetzt entsperren.", 1), "utf-8")
+    result = add_files("mine", [tmp_path / "docs", tmp_path / "site"])
+    assert (result.new, result.dropped) == (1, {"machine translation": 1})
+    assert match(f"{LEARNT[:-1]} now.").text == "Jetzt entsperren."

@@ -96,3 +96,14 @@ def test_a_real_catalogue_and_its_twin(formats):
 def test_too_large_a_test_size_is_refused_before_anything_is_read(capsys):
     assert main(["corpus", "import", "missing.tmx", "--name", "mine", "--test-size", "50001"]) == 2
     assert "50,000" in capsys.readouterr().err
+
+
+def test_a_twin_that_is_mostly_a_copy_gives_only_what_was_translated(tmp_path):
+    write(tmp_path, "a.properties", "a=Open\nb=Cancel\nc=Next\n")
+    write(tmp_path, "a_es.properties", "a=Abrir\nb=Cancel\nc=Next\n")
+    assert texts(tmp_path) == [{"en": "Open", "es": "Abrir"}]
+
+
+def test_a_qt_catalogue_is_from_english_unless_it_says_otherwise(formats):
+    corpus = read(formats / "keepassxc").corpus
+    assert (corpus.languages, len(corpus.segments) > 1000) == (("en", "ru"), True)

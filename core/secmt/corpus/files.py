@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+from secmt.common.language_tags import base_language
 from secmt.corpus.twins import FoundFile, Twin, find_families, find_twins, source_language
 from secmt.errors import InputError
 from secmt.formats import DOCUMENTS, open_document
@@ -13,12 +14,15 @@ from secmt.formats.aligned import is_text, read_aligned, read_lines
 from secmt.formats.decoding import check_file
 from secmt.formats.document import UnsupportedFileError
 from secmt.formats.monolingual.document import MonolingualDocument
+from secmt.formats.plain import PlainDocument
 from secmt.formats.po.document import PoDocument
+from secmt.formats.qt import QtDocument
 from secmt.formats.reading import NO_TRANSLATION, Entry, NotAMemoryError, OneLanguageError, Reading
-from secmt.formats.reading_trust import REASONS, utc_date
+from secmt.formats.reading_trust import REASONS, unreviewed_texts, utc_date
 from secmt.formats.tables.grids import GRIDS
 from secmt.formats.tables.read import read_table
 from secmt.formats.tmx import read_tmx
+from secmt.records.projects import text_fingerprint
 
 UNPAIRED = "its section differs in the translation, so it cannot be paired"
 
@@ -29,13 +33,14 @@ def _read_bilingual(path: Path, reading: Reading) -> None:
     document = open_document(path, reading.encoding)
     # A catalogue has one date for all its messages, which an edit by hand leaves as it was.
     is_dated = not (reading.holds_corrections and isinstance(document, PoDocument))
+    usual_source = "en" if isinstance(document, QtDocument) and not reading.languages else None
     for tags, unit in document.tagged_units():
         if unit.status != "locked" and not unit.target.strip():
             reading.dropped[NO_TRANSLATION] += 1
         elif unit.status != "approved":
             reading.dropped[REASONS[unit.status]] += 1
         else:
-            source, target = reading.sides(path, *tags)
+            source, target = reading.sides(path, tags[0] or usual_source, tags[1])
             changed = {target: date} if is_dated and (date := utc_date(unit.changed)) else {}
             reading.add(
                 Entry({source: unit.source, target: unit.target}, path.name, unit.context, changed=changed)
@@ -48,7 +53,7 @@ _READERS: dict[str, Callable[[Path, Reading], None]] = {
     **{extension: _read_bilingual for extension, kind in DOCUMENTS.items() if kind.is_bilingual},
     **dict.fromkeys(GRIDS, read_table),
 }
-_MONOLINGUAL = [extension for extension, kind in DOCUMENTS.items() if issubclass(kind, MonolingualDocument)]
+_MONOLINGUAL = [extension for extension in DOCUMENTS if extension not in (*_READERS, *PlainDocument.extensions)]
 
 
 def read_entries(paths: Sequence[Path], reading: Reading) -> None:
@@ -122,9 +127,19 @@ def _read_twins(files: list[FoundFile], reading: Reading) -> list[Path]:
 
 def _read_twin(source: MonolingualDocument, twin: Twin, reading: Reading) -> None:
     translated = type(source)(twin.translation, reading.encoding)
-    for unit, target in zip(source.units(), source.translations(translated), strict=True):
+    drafts = unreviewed_texts(twin.translation)
+    written = translated.written() if drafts else {}
+    pairs = list(zip(source.units(), source.translations(translated), strict=True))
+    # A twin starts as a copy of its source. While most of it still is one, even a copied word is untranslated.
+    is_a_copy = 2 * sum(unit.source == target for unit, target in pairs) > len(pairs)
+    is_a_copy &= base_language(twin.pair.source) != base_language(twin.pair.target)
+    for unit, target in pairs:
         if target is None:
             reading.dropped[NO_TRANSLATION if source.keys_are_names else UNPAIRED] += 1
+        elif is_a_copy and target == unit.source:
+            reading.dropped[REASONS["missing"]] += 1
+        elif unit.key in written and text_fingerprint(written[unit.key]) in drafts:
+            reading.dropped[REASONS["machine"]] += 1
         else:
             texts = {twin.pair.source: unit.source, twin.pair.target: target}
             reading.add(Entry(texts, twin.source.name, unit.context))

@@ -9,6 +9,8 @@ from secmt.common.language_tags import named_language
 from secmt.errors import InputError
 from secmt.formats.decoding import read_text, split_lines
 from secmt.formats.reading import Entry, Reading
+from secmt.formats.reading_trust import unreviewed_texts
+from secmt.records.projects import text_fingerprint
 
 # The end of `train.ru` or `guide_pt-BR.txt`, the start of `ru_guide.txt`, or the folder of `ru/guide.txt`.
 _PLACES = (
@@ -21,7 +23,7 @@ _PLACES = (
 
 def is_text(path: Path, reading: Reading) -> bool:
     extension = path.suffix.lower()[1:]
-    known = extension in ("", "txt", "src", "tgt", "trg", "source", "target")
+    known = extension in ("", "txt", "text", "src", "tgt", "trg", "source", "target")
     return known or bool(reading.mapped(path, path.name) or named_language(extension))
 
 
@@ -42,9 +44,12 @@ def read_lines(group: dict[str, Path], reading: Reading) -> None:
             "Each line must translate the same line of the other files; find where they part.",
         )
     origin = next(iter(group.values())).name
+    drafts = {code: found for code, path in group.items() if (found := unreviewed_texts(path))}
     for row in zip(*columns.values(), strict=False):
         if any(map(str.strip, row)):
-            reading.add(Entry(dict(zip(columns, row, strict=True)), origin))
+            entry = Entry(dict(zip(columns, row, strict=True)), origin)
+            unreviewed = [code for code in drafts if text_fingerprint(entry.texts[code]) in drafts[code]]
+            reading.add(entry, dict.fromkeys(unreviewed, "machine"))
 
 
 def _groups(paths: Sequence[Path], reading: Reading) -> list[dict[str, Path]]:

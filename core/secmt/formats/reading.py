@@ -55,9 +55,6 @@ class Entry(Struct, gc=False):
         return self
 
 
-Unit = Entry
-
-
 class Reading:
     def __init__(
         self,
@@ -76,7 +73,6 @@ class Reading:
         self.languages = list(dict.fromkeys(_asked_language(code) for code in languages))
         self.encoding, self.delimiter, self.sheet = encoding, delimiter, sheet
         self.entries: list[Entry] = []
-        self.units = self.entries
         self.dropped: Counter[str] = Counter()
         self.notes: list[str] = []
         self.sources: Counter[str] = Counter()

@@ -1,9 +1,11 @@
-"""What a TMX file or a table says about a translation: whether a person finished it, and when."""
+"""What is known of a translation: whether a person finished it, and when."""
 
 import re
 from datetime import UTC, datetime
 from functools import lru_cache
+from pathlib import Path
 
+from secmt.records.projects import read_record
 from secmt.units import Status
 
 REASONS: dict[Status, str] = {
@@ -40,6 +42,12 @@ def named_status(word: str) -> Status | None:
 def is_machine(author: str) -> bool:
     """`MT!` is the user name under which CAT tools store machine translation."""
     return bool(_MACHINE_AUTHOR.fullmatch(author.strip()))
+
+
+def unreviewed_texts(path: Path) -> set[str]:
+    """The fingerprints of what secmt itself wrote into a file that has no way to mark a draft."""
+    record = read_record(path)
+    return {entry.target for entry in record.entries.values() if not entry.by_person} if record else set()
 
 
 @lru_cache(1024)
