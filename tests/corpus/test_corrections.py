@@ -130,7 +130,9 @@ def test_of_what_secmt_wrote_only_a_persons_edits_are_corrections(before, tmp_pa
     out = tmp_path / "site/de" / name
     options = ["--pair", "en-de", "--mode", "memory", "--corpus", "mine", "--out", str(out)]
     assert main(["translate", str(source), *options]) == 0
-    out.write_text(out.read_text("utf-8").replace("Entriegeln Sie das Gewölbe.", "Jetzt entsperren.", 1), "utf-8")
+    out.write_text(
+        out.read_text("utf-8").replace("Entriegeln Sie das Gewölbe.", "Jetzt entsperren.", 1), "utf-8"
+    )
     result = add_files("mine", [tmp_path / "docs", tmp_path / "site"])
     assert (result.new, result.dropped) == (1, {"machine translation": 1})
     assert match(f"{LEARNT[:-1]} now.").text == "Jetzt entsperren."

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from secmt.common.language_tags import base_language
-from secmt.corpus.twins import FoundFile, Twin, find_families, find_twins, source_language
+from secmt.corpus.documents import read_bilingual, read_twin
+from secmt.corpus.twins import FoundFile, find_twins
 from secmt.errors import InputError
 from secmt.formats import DOCUMENTS, open_document
 from secmt.formats.aligned import is_text, read_aligned, read_lines
@@ -15,45 +15,22 @@ from secmt.formats.decoding import check_file
 from secmt.formats.document import UnsupportedFileError
 from secmt.formats.monolingual.document import MonolingualDocument
 from secmt.formats.plain import PlainDocument
-from secmt.formats.po.document import PoDocument
-from secmt.formats.qt import QtDocument
-from secmt.formats.reading import NO_TRANSLATION, Entry, NotAMemoryError, OneLanguageError, Reading
-from secmt.formats.reading_trust import REASONS, unreviewed_texts, utc_date
+from secmt.formats.reading import NotAMemoryError, OneLanguageError, Reading
 from secmt.formats.tables.grids import GRIDS
 from secmt.formats.tables.read import read_table
 from secmt.formats.tmx import read_tmx
-from secmt.records.projects import text_fingerprint
-
-UNPAIRED = "its section differs in the translation, so it cannot be paired"
 
 _FILES_NAMED = 5
 
 
-def _read_bilingual(path: Path, reading: Reading) -> None:
-    document = open_document(path, reading.encoding)
-    # A catalogue has one date for all its messages, which an edit by hand leaves as it was.
-    is_dated = not (reading.holds_corrections and isinstance(document, PoDocument))
-    usual_source = "en" if isinstance(document, QtDocument) and not reading.languages else None
-    for tags, unit in document.tagged_units():
-        if unit.status != "locked" and not unit.target.strip():
-            reading.dropped[NO_TRANSLATION] += 1
-        elif unit.status != "approved":
-            reading.dropped[REASONS[unit.status]] += 1
-        else:
-            source, target = reading.sides(path, tags[0] or usual_source, tags[1])
-            changed = {target: date} if is_dated and (date := utc_date(unit.changed)) else {}
-            reading.add(
-                Entry({source: unit.source, target: unit.target}, path.name, unit.context, changed=changed)
-            )
-    reading.dropped += document.left_out
-
-
 _READERS: dict[str, Callable[[Path, Reading], None]] = {
     ".tmx": read_tmx,
-    **{extension: _read_bilingual for extension, kind in DOCUMENTS.items() if kind.is_bilingual},
+    **{extension: read_bilingual for extension, kind in DOCUMENTS.items() if kind.is_bilingual},
     **dict.fromkeys(GRIDS, read_table),
 }
-_MONOLINGUAL = [extension for extension in DOCUMENTS if extension not in (*_READERS, *PlainDocument.extensions)]
+_MONOLINGUAL = [
+    extension for extension in DOCUMENTS if extension not in (*_READERS, *PlainDocument.extensions)
+]
 
 
 def read_entries(paths: Sequence[Path], reading: Reading) -> None:
@@ -114,7 +91,7 @@ def _read_twins(files: list[FoundFile], reading: Reading) -> list[Path]:
         assert isinstance(source, MonolingualDocument)
         for twin in twins:
             with suppress(UnsupportedFileError):  # a .json or .xml file that is no catalogue
-                _read_twin(source, twin, reading)
+                read_twin(source, twin, reading)
                 paired |= {twin.source, twin.translation}
     if alone := [path for path, root in files if path == root and path not in paired]:
         raise InputError(
@@ -123,26 +100,6 @@ def _read_twins(files: list[FoundFile], reading: Reading) -> list[Path]:
             "or list their languages in order with --languages.",
         )
     return [path for path, _ in files if path not in paired]
-
-
-def _read_twin(source: MonolingualDocument, twin: Twin, reading: Reading) -> None:
-    translated = type(source)(twin.translation, reading.encoding)
-    drafts = unreviewed_texts(twin.translation)
-    written = translated.written() if drafts else {}
-    pairs = list(zip(source.units(), source.translations(translated), strict=True))
-    # A twin starts as a copy of its source. While most of it still is one, even a copied word is untranslated.
-    is_a_copy = 2 * sum(unit.source == target for unit, target in pairs) > len(pairs)
-    is_a_copy &= base_language(twin.pair.source) != base_language(twin.pair.target)
-    for unit, target in pairs:
-        if target is None:
-            reading.dropped[NO_TRANSLATION if source.keys_are_names else UNPAIRED] += 1
-        elif is_a_copy and target == unit.source:
-            reading.dropped[REASONS["missing"]] += 1
-        elif unit.key in written and text_fingerprint(written[unit.key]) in drafts:
-            reading.dropped[REASONS["machine"]] += 1
-        else:
-            texts = {twin.pair.source: unit.source, twin.pair.target: target}
-            reading.add(Entry(texts, twin.source.name, unit.context))
 
 
 def _read_texts(files: list[FoundFile], reading: Reading) -> list[Path]:
@@ -159,11 +116,13 @@ def _read_texts(files: list[FoundFile], reading: Reading) -> list[Path]:
     elif named:
         read_aligned(named, reading)
     found = [file for file in files if file.path != file.root and is_text(file.path, reading)]
-    families = [family for family in find_families(found, reading) if "" not in family]
-    for family in families:
-        source = source_language(family, reading)
-        read_lines({source: family[source]} | family, reading)
-    paired = {path for family in families for path in family.values()}
+    paired: set[Path] = set()
+    for twin in find_twins(found, reading):
+        try:
+            read_lines(dict(zip(twin.pair, (twin.source, twin.translation), strict=True)), reading)
+        except NotAMemoryError as error:
+            reading.notes.append(f"{error.message} They were left out.")
+        paired |= {twin.source, twin.translation}
     return [path for path, root in files if path != root and path not in paired]
 
 

@@ -40,8 +40,8 @@ class FoundFile(NamedTuple):
 def find_twins(files: Sequence[FoundFile], reading: Reading) -> list[Twin]:
     """The source is the file in the first of `reading.languages`, or in English, or the one with no tag."""
     twins = []
-    for family in find_families(files, reading):
-        language = source_language(family, reading)
+    for family in _families(files, reading):
+        language = _source_language(family, reading)
         source = family.get(language) or family[""]
         twins += [
             Twin(source, path, Pair(language, code))
@@ -51,7 +51,7 @@ def find_twins(files: Sequence[FoundFile], reading: Reading) -> list[Twin]:
     return twins
 
 
-def find_families(files: Sequence[FoundFile], reading: Reading) -> list[Family]:
+def _families(files: Sequence[FoundFile], reading: Reading) -> list[Family]:
     """Twins have one path but for a language in it: the whole path, or else that below the folder given."""
     families: list[Family] = []
     for below_root in (False, True):
@@ -113,7 +113,7 @@ def _in_given_order(files: Sequence[FoundFile], reading: Reading) -> list[Family
     return [family for family in families.values() if len(family) > 1]
 
 
-def source_language(family: Family, reading: Reading) -> str:
+def _source_language(family: Family, reading: Reading) -> str:
     named = [code for code in family if code]
     asked = reading.mapped("source") or next(iter(reading.languages), "")
     found = candidates(asked or "en", named)

@@ -8,7 +8,7 @@ from pathlib import Path
 from secmt.common.language_tags import named_language
 from secmt.errors import InputError
 from secmt.formats.decoding import read_text, split_lines
-from secmt.formats.reading import Entry, Reading
+from secmt.formats.reading import Entry, NotAMemoryError, Reading
 from secmt.formats.reading_trust import unreviewed_texts
 from secmt.records.projects import text_fingerprint
 
@@ -39,7 +39,7 @@ def read_lines(group: dict[str, Path], reading: Reading) -> None:
     shortest = min(map(len, columns.values()))
     if any(line.strip() for lines in columns.values() for line in lines[shortest:]):
         counts = ", ".join(f"{group[code]} has {len(lines):,}" for code, lines in columns.items())
-        raise InputError(
+        raise NotAMemoryError(
             f"The files have unequal numbers of lines: {counts}.",
             "Each line must translate the same line of the other files; find where they part.",
         )
