@@ -46,7 +46,7 @@ def test_a_run_and_its_model_can_be_moved(study, tiny_model, tmp_path, monkeypat
 def test_clean_frees_what_only_a_deleted_run_needed(study, artifacts):
     kept, deleted = (study(modes=("qlora",), limit=1, steps=steps, name=f"run{steps}") for steps in (1, 2))
     assert kept.corpus_path.samefile(deleted.corpus_path)
-    assert clean(dry_run=False) == []
+    assert {each.path.parent.name for each in clean(dry_run=False)} == {"indexes"}
     shutil.rmtree(deleted.folder)
     scratch_folder("a file").mkdir()
     listed = clean(dry_run=True)

@@ -65,6 +65,14 @@ def add_metric_options(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_choice_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--run", metavar="RUN", help="use a system that this run scored")
+    parser.add_argument("--model", metavar="M", help="a preset, a Hub id or a folder")
+    parser.add_argument("--mode", metavar="M", help="without --run: zero-shot, or retrieval with --corpus")
+    parser.add_argument("--protocol", metavar="P", help="corrected, thesis or a TOML file")
+    parser.add_argument("--corpus", metavar="NAME|FILE", help="without --run: the memory to draw on")
+
+
 def add_system_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("prompt and engine")
     group.add_argument("--shots", type=int, metavar="N", help="examples in the retrieval modes")

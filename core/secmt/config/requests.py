@@ -30,6 +30,14 @@ class TranslateTexts(Struct, frozen=True, tag=True):
     system: SystemChoice
     pair: str
     texts: list[str]
+    is_html: bool = False
+
+
+class PrepareToTranslate(Struct, frozen=True, tag=True):
+    """Load all that the first translation in each direction would wait for."""
+
+    system: SystemChoice
+    pairs: list[str]
 
 
 class TranslateFiles(Struct, frozen=True, tag=True):
@@ -64,4 +72,4 @@ class Share(Struct, frozen=True, tag=True):
     rank: Rank
 
 
-Request = Plan | TranslateTexts | TranslateFiles | Publish | Share
+Request = Plan | PrepareToTranslate | TranslateTexts | TranslateFiles | Publish | Share

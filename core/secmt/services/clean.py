@@ -54,6 +54,8 @@ def _unneeded() -> Iterator[tuple[Path, str]]:
     # A job names its adapter only once it is done.
     for path in () if unfinished else sorted(set(store_folder().glob("adapters/[!.]*")) - needed):
         yield path, "adapters and checkpoints of deleted runs"
+    for path in sorted(store_folder().glob("indexes/*")):
+        yield path, "indexes, which are made again when they are needed"
     for path in sorted(store_folder().glob("corpora/*")):
         if path.stat().st_nlink == 1:  # A run's corpus.jsonl is another name for it.
             yield path, "corpus copies of deleted runs"

@@ -1,5 +1,7 @@
 """A plan from the options that a user gave, with defaults that suit them."""
 
+from secmt.common.languages import Pair
+from secmt.config.requests import SystemChoice
 from os.path import abspath
 from typing import Any
 
@@ -59,3 +61,14 @@ def _with_default_model(plan: Plan, emit: Emit) -> Plan:
 
 def _plan_of(run: Run) -> Plan | None:
     return run.manifest().plan_to_repeat() if run.manifest_path.exists() else None
+
+
+def directions_of(choice: SystemChoice) -> list[Pair]:
+    """Those of its run, or else of its corpus."""
+    if choice.run:
+        return [Pair.parse(pair) for pair in Run.open(choice.run).manifest().pairs]
+    if not choice.corpus:
+        raise InputError("Say what to serve.", "Give --run RUN, or --model M with --corpus or --pair.")
+    from secmt.corpus.catalog import load_corpus
+
+    return Plan().directions(load_corpus(choice.corpus).languages)

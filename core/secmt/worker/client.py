@@ -41,7 +41,7 @@ class Worker:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._ids, self._writing = count(), Lock()
-        self._waiting: dict[int, SimpleQueue[Event]] = {}
+        self._waiting: dict[int, Emit] = {}
         self._closed = False
         self._death: Failed | None = None
         self._last_words: deque[bytes] = deque(maxlen=3)
@@ -55,20 +55,29 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    def submit(self, request: Request, on_event: Emit) -> int:
+        """Returns the request's id. `on_event` is called from another thread, last with an `Outcome`."""
+        request_id = next(self._ids)
+        self._waiting[request_id] = on_event
+        if self._death:
+            self._deliver(request_id, self._death)
+        self._write(Call(request_id, request))
+        return request_id
+
+    def cancel(self, request_id: int) -> None:
+        """It is no error if the request has ended."""
+        if self._waiting.pop(request_id, None):
+            self._write(Call(request_id, None))
+
     def send(self, request: Request) -> Generator[Event, None, None]:
         """Yield the request's events; the last is always an `Outcome`. Leaving early cancels it."""
-        request_id, event = next(self._ids), None
-        events = self._waiting[request_id] = SimpleQueue()
+        events: SimpleQueue[Event] = SimpleQueue()
+        request_id, event = self.submit(request, events.put), None
         try:
-            if self._death:
-                events.put(self._death)
-            self._write(Call(request_id, request))
             while not isinstance(event, Outcome):
                 yield (event := events.get())
         finally:
-            del self._waiting[request_id]
-            if not isinstance(event, Outcome):
-                self._write(Call(request_id, None))
+            self.cancel(request_id)
 
     def ask(self, request: Request, outcome: type[T], emit: Emit) -> T:
         """Pass the request's events on, and return its outcome or raise its failure."""
@@ -107,13 +116,17 @@ class Worker:
                 if not line.endswith(b"\n"):
                     break
                 reply = decode(line)
-                if events := self._waiting.get(reply.id):
-                    events.put(reply.event)
+                self._deliver(reply.id, reply.event)
         except msgspec.DecodeError:  # Its callers would otherwise wait for ever.
             self._process.kill()
         self._death = self._cause_of_death()
-        for events in list(self._waiting.values()):
-            events.put(self._death)
+        for request_id in list(self._waiting):
+            self._deliver(request_id, self._death)
+
+    def _deliver(self, request_id: int, event: Event) -> None:
+        is_last = isinstance(event, Outcome)
+        if on_event := self._waiting.pop(request_id, None) if is_last else self._waiting.get(request_id):
+            on_event(event)
 
     def _cause_of_death(self) -> Failed:
         hint = "What was finished is stored: the same command goes on from there."

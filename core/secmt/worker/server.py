@@ -11,7 +11,7 @@ import msgspec
 
 from secmt.backends.local.process import prepare_process
 from secmt.config.plan import Plan
-from secmt.config.requests import Publish, Request, Share, TranslateFiles, TranslateTexts
+from secmt.config.requests import PrepareToTranslate, Publish, Request, Share, TranslateFiles, TranslateTexts
 from secmt.errors import InputError, explain, show_tracebacks
 from secmt.events import Emit, Event, Failed, Outcome
 from secmt.settings import Settings, read_settings
@@ -84,6 +84,8 @@ class Server:
                 from secmt.services.publish import publish
 
                 return publish(request, emit)
+            case PrepareToTranslate():
+                return self._translation.prepare(request, emit)
             case TranslateTexts():
                 return self._translation.texts(request, emit)
             case TranslateFiles():

@@ -1,5 +1,8 @@
 """Getting a job its adapter: from the store if it is there, else by training."""
 
+from importlib.metadata import version
+from secmt.common.files import write_file
+from secmt.common.paths import store_folder
 import shutil
 from contextlib import nullcontext
 from pathlib import Path
@@ -31,6 +34,14 @@ def trained_adapter(study: Study, job: SystemId, seed: int, protocol: Protocol, 
     if not isinstance(backend, TrainableBackend):
         raise SecmtError(f"{job.model} cannot be trained here.", "Use a mode without an adapter.")
     plan, mode, model = study.plan, study.plan.mode(job.mode), backend.record
+    # On a large memory, making the training set only to find its key takes far longer than the rest of a run.
+    contexts = [segment.context for segment in study.corpus.train if segment.context]
+    inputs = (identity(model), protocol, mode, study.corpus.hash(), contexts, study.pairs, study.glossary)
+    shortcut = (
+        store_folder() / "indexes" / f"{digest(version('secmt'), *inputs, plan.steps, seed, plan.style)}.key"
+    )
+    if shortcut.is_file() and (adapter := stored_adapter(shortcut.read_text("ascii", "replace"))):
+        return adapter
     training_set = make_training_set(
         study.corpus, study.pairs, protocol, mode, study.glossary, plan.steps, seed, plan.style
     )
@@ -39,6 +50,7 @@ def trained_adapter(study: Study, job: SystemId, seed: int, protocol: Protocol, 
     )
     if _learnt_wrong_tokens(stored_adapter(key), training_set, protocol, backend):
         key = digest(key, "makers' tokens")  # The earlier one stays, for the run that scored it.
+    write_file(shortcut, key)
     folder = adapter_folder(key)
     if not stored_adapter(key) and (moved := stored_adapter(key, Run.named(plan.run_name))):
         link_adapter(moved.folder, folder)

@@ -1,5 +1,6 @@
 """Translating new text with a system that a run has scored, or with one described on the spot."""
 
+from secmt.services.translate.fragments import translate_fragments
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache
@@ -10,7 +11,7 @@ from threading import Lock
 from msgspec import structs
 
 from secmt.common.languages import Pair
-from secmt.config.requests import SystemChoice, TranslateFiles, TranslateTexts
+from secmt.config.requests import PrepareToTranslate, SystemChoice, TranslateFiles, TranslateTexts
 from secmt.events import Emit, FilesTranslated, TextsTranslated
 from secmt.pipeline.cache import forget, scratch_folder
 from secmt.pipeline.direction import Task
@@ -24,6 +25,9 @@ from secmt.settings import Settings
 from secmt.units import Draft, Unit
 
 
+_WARM_UP = "The server is ready for its first caller."
+
+
 class TranslationService:
     """Keeps the last choice's memories and the last model ready. Threads may share it."""
 
@@ -33,10 +37,22 @@ class TranslationService:
         self._sources: dict[object, Sources] = {}
         self._preparing = Lock()
 
+    def prepare(self, request: PrepareToTranslate, emit: Emit) -> TextsTranslated:
+        pairs = [Pair.parse(pair) for pair in request.pairs]
+        drafts = self.translate(request.system, {pair: [Unit(_WARM_UP)] for pair in pairs}, emit)
+        return TextsTranslated(self._names(request.system, pairs, emit), drafts[pairs[0]])
+
     def texts(self, request: TranslateTexts, emit: Emit) -> TextsTranslated:
         pair = Pair.parse(request.pair)
-        drafts = self.translate(request.system, {pair: [Unit(text) for text in request.texts]}, emit)
-        return TextsTranslated(self._names(request.system, [pair], emit), drafts[pair])
+
+        def translate_units(units: list[Unit]) -> list[Draft]:
+            return self.translate(request.system, {pair: units}, emit)[pair]
+
+        if request.is_html:
+            drafts = translate_fragments(request.texts, pair, translate_units)
+        else:
+            drafts = translate_units([Unit(text) for text in request.texts])
+        return TextsTranslated(self._names(request.system, [pair], emit), drafts)
 
     def files(self, request: TranslateFiles, emit: Emit) -> FilesTranslated:
         names = self._names(request.system, [Pair.parse(pair) for pair in request.pairs], emit)
