@@ -24,6 +24,8 @@ def study(tiny_model, small_corpus, monkeypatch):
             "steps": 2,
             "name": "run",
         }
+        # Random weights fail every check, and repair has tests of its own.
+        options["overrides"] = {"repair.enabled": "false"} | options.get("overrides", {})
         events = []
         finished = run_study(Plan(**usual | options), read_settings(), events.append, spread)
         result = Run.named(finished.run)

@@ -29,7 +29,7 @@ class Question(Struct):
 
 
 def refuse_other_sites(request: Request, key: str | None) -> None:
-    """A page in a browser can send to loopback, and can read the answer if its own name is made to lead here."""
+    """A web page can send to loopback, and can read the answer if its own name is made to lead here."""
     origin, host = request.headers.get("origin"), request.headers.get("host", "")
     if origin is not None and origin.partition("://")[2] != host:
         raise HTTPException(403, "Requests from other sites' pages are refused")

@@ -1,4 +1,4 @@
-"""Other ways to ask, for a unit whose draft failed a check."""
+"""Other ways to ask, for a unit whose draft failed a check. docs/checks.md says what each is worth."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -14,58 +14,66 @@ from secmt.units import Draft, Fault, Unit
 Attempt = Callable[[Unit, Draft], Split | None]
 """How to ask again, or None if this way cannot help."""
 
-IN_PIECES = Fault("translated in pieces", "check the word order around its placeholders")
-MASK = "{%d}"
+IN_PIECES = Fault("translated in pieces", "the model broke its placeholders or tags, so check the word order")
+MOST_FAULTS_NAMED = 2
+"""A draft with more is beyond what a hint can mend."""
+
+_FROM_LETTER_TO_LETTER = re.compile(r"[^\W\d_](?:.*[^\W\d_])?")
+
+
+def mask_placeholders(unit: Unit, draft: Draft) -> Split | None:
+    """Each becomes a short token, which a model copies more surely, and still puts where it belongs."""
+    spans = protected_spans(unit.source, unit.syntax)
+    if not spans or (draft.is_usable and all(unit.source[start:end] in draft.text for start, end in spans)):
+        return None
+    around, protected = _cut_at(unit.source, spans)
+    masks = (mask for number in count(1) if (mask := f"{{{number}}}") not in unit.source)
+    originals = {next(masks): original for original in protected}
+    any_mask = re.compile("|".join(map(re.escape, originals)))
+    masked = structs.replace(unit, source=_interleave(around, list(originals)), syntax=(), max_length=None)
+    return Split([masked], lambda parts: any_mask.sub(lambda mask: originals[mask[0]], parts[0]))
 
 
 def name_the_faults(unit: Unit, draft: Draft) -> Split | None:
-    if draft.is_usable or not draft.text:
+    if len(draft.faults) > MOST_FAULTS_NAMED:
         return None
     notes = tuple(f"Avoid this fault: {fault}" for fault in draft.faults)
     return Split([structs.replace(unit, notes=unit.notes + notes)], itemgetter(0))
 
 
-def mask_placeholders(unit: Unit, draft: Draft) -> Split | None:
-    """Each becomes a short token, which a model copies more surely, and still puts where it belongs."""
-    if not (spans := _lost_spans(unit, draft)):
-        return None
-    texts, kept = _cut_at(unit.source, spans)
-    masks = (mask for number in count(1) if (mask := MASK % number) not in unit.source)
-    originals = {next(masks): original for original in kept}
-    any_mask = re.compile("|".join(map(re.escape, originals)))
-    masked = structs.replace(unit, source=_interleave(texts, list(originals)), syntax=(), max_length=None)
-    return Split([masked], lambda parts: any_mask.sub(lambda mask: originals[mask[0]], parts[0]))
-
-
 def translate_around_placeholders(unit: Unit, draft: Draft) -> Split | None:
-    """The model never sees them, so it cannot break them; but neither can it move them."""
-    if not (spans := _lost_spans(unit, draft)):
+    """The last resort. The model sees only runs of words, so it can neither break nor move the rest."""
+    if draft.is_usable:
         return None
-    texts, kept = _cut_at(unit.source, spans)
-    return Split([Unit(text) for text in texts], lambda parts: _interleave(parts, kept), (IN_PIECES,))
+    around, protected = _cut_at(unit.source, protected_spans(unit.source, unit.syntax))
+    blanked = _interleave(around, ["\n" * len(original) for original in protected])
+    kept, pieces = _cut_at(unit.source, [run.span() for run in _FROM_LETTER_TO_LETTER.finditer(blanked)])
+    parts = [Unit(piece, syntax=unit.syntax) for piece in pieces]
+    return Split(parts, lambda translations: _interleave(kept, translations), (IN_PIECES,))
 
 
-ATTEMPTS: tuple[Attempt, ...] = (name_the_faults, mask_placeholders, translate_around_placeholders)
+ATTEMPTS: tuple[Attempt, ...] = (mask_placeholders, name_the_faults, translate_around_placeholders)
 
 
-def is_better(candidate: Draft, draft: Draft) -> bool:
+def is_repairable(draft: Draft) -> bool:
+    """A server's refusal, or a prompt that does not fit, would only come again."""
+    return bool(draft.faults and draft.text) and draft.stop not in ("refused", "too-long")
+
+
+def is_better(candidate: Draft, draft: Draft, source: str) -> bool:
     def harm(each: Draft) -> tuple[bool, int]:
         return not each.is_usable, len(each.faults)
 
-    return harm(candidate) < harm(draft)
-
-
-def _lost_spans(unit: Unit, draft: Draft) -> list[tuple[int, int]]:
-    return protected_spans(unit.source, unit.syntax) if draft.text and not draft.is_usable else []
+    # The source keeps all that it must, and a short one passes the check for copies too.
+    return source not in candidate.text and harm(candidate) < harm(draft)
 
 
 def _cut_at(text: str, spans: Sequence[tuple[int, int]]) -> tuple[list[str], list[str]]:
     """What lies around the spans, and what is in them."""
     starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
-    return [text[start:end] for start, end in zip(starts, ends, strict=True)], [
-        text[start:end] for start, end in spans
-    ]
+    around = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    return around, [text[start:end] for start, end in spans]
 
 
-def _interleave(texts: Sequence[str], between: Sequence[str]) -> str:
-    return "".join(text + kept for text, kept in zip(texts, [*between, ""], strict=True))
+def _interleave(around: Sequence[str], between: Sequence[str]) -> str:
+    return "".join(text + inner for text, inner in zip(around, [*between, ""], strict=True))

@@ -7,11 +7,11 @@ from msgspec import structs
 
 from secmt.corpus.clean import normalise
 from secmt.formats.placeholders import has_words
-from secmt.pipeline.direction import Direction, Task
+from secmt.pipeline.direction import Task
 from secmt.pipeline.icu import split_message
 from secmt.pipeline.parts import Split, split_long_text
 from secmt.pipeline.plurals import plural_form, plural_questions
-from secmt.pipeline.repair import ATTEMPTS, is_better
+from secmt.pipeline.repair import ATTEMPTS, is_better, is_repairable
 from secmt.pipeline.systems import System
 from secmt.units import Draft, Fault, Unit
 
@@ -63,7 +63,7 @@ class _Batch:
     def repair(self, system: System) -> None:
         """Ask in other ways, the least harmful first. A draft is replaced only by one with fewer faults."""
         for attempt in ATTEMPTS:
-            faulty = [task for task in self._questions if self._drafts[task].faults]
+            faulty = [task for task in self._questions if is_repairable(self._drafts[task])]
             splits = {task: split for task in faulty if (split := attempt(task.unit, self._drafts[task]))}
             again = _Batch()
             for task, split in splits.items():
@@ -71,8 +71,11 @@ class _Batch:
                     again.add(Task(task.direction, part))
             again.ask(system)
             for task, split in splits.items():
-                candidate = _checked(task, again._joined(task.direction, split))
-                if is_better(candidate, self._drafts[task]):
+                parts = [again.draft(Task(task.direction, part)) for part in split.parts]
+                # A part that is broken itself keeps its source.
+                usable = [part if part.is_usable else Draft("", raw=part.raw) for part in parts]
+                candidate = _checked(task, _joined(split, usable))
+                if is_better(candidate, self._drafts[task], task.unit.source):
                     self._drafts[task] = structs.replace(candidate, from_memory=False, repaired=True)
 
     def draft(self, task: Task) -> Draft:
@@ -85,22 +88,22 @@ class _Batch:
         direction, unit = task
         if _needs_a_number(unit):
             return plural_form(unit, *(self.draft(Task(direction, part)) for part in plural_questions(unit)))
-        return self._joined(direction, self._splits[task])
+        split = self._splits[task]
+        return _joined(split, [self.draft(Task(direction, part)) for part in split.parts])
 
-    def _joined(self, direction: Direction, split: Split) -> Draft:
-        parts = [self.draft(Task(direction, part)) for part in split.parts]
-        # A part with no translation keeps its source, so that the others are not lost with it.
-        texts = [draft.text or part.source for draft, part in zip(parts, split.parts, strict=True)]
-        return Draft(
-            split.join(texts) if any(part.text for part in parts) else "",
-            from_memory=all(part.from_memory for part in parts),
-            faults=_one_of_each_kind([*(fault for part in parts for fault in part.faults), *split.faults]),
-            raw="\n".join(part.raw for part in parts),
-            stop=max(
-                (part.stop for part in parts), key=lambda stop: stop in ("length", "too-long", "refused")
-            ),
-            repaired=any(part.repaired for part in parts),
-        )
+
+def _joined(split: Split, parts: Sequence[Draft]) -> Draft:
+    """A part with no translation keeps its source, so that the others are not lost with it."""
+    texts = [draft.text or part.source for draft, part in zip(parts, split.parts, strict=True)]
+    stops = [part.stop for part in parts] or ["eos"]
+    return Draft(
+        split.join(texts) if any(part.text for part in parts) else "",
+        from_memory=all(part.from_memory for part in parts),
+        faults=_one_of_each_kind([*split.faults, *(fault for part in parts for fault in part.faults)]),
+        raw="\n".join(part.raw for part in parts),
+        stop=next((stop for stop in stops if stop in ("length", "too-long", "refused")), stops[-1]),
+        repaired=any(part.repaired for part in parts),
+    )
 
 
 def _essentials(task: Task) -> Task:

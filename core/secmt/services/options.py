@@ -1,15 +1,15 @@
 """A plan from the options that a user gave, with defaults that suit them."""
 
-from secmt.common.languages import Pair
-from secmt.config.requests import SystemChoice
 from os.path import abspath
 from typing import Any
 
 from msgspec import structs
 
+from secmt.common.languages import Pair
 from secmt.config.modes import modes
 from secmt.config.plan import Plan
 from secmt.config.protocol import toml_value
+from secmt.config.requests import SystemChoice
 from secmt.errors import InputError
 from secmt.events import Emit, Log
 from secmt.records.runs import Run

@@ -1,16 +1,15 @@
 """Getting a job its adapter: from the store if it is there, else by training."""
 
-from importlib.metadata import version
-from secmt.common.files import write_file
-from secmt.common.paths import store_folder
 import shutil
 from contextlib import nullcontext
+from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
 
 from secmt.backends.base import Backend, TrainableBackend, identity
-from secmt.common.files import digest, remove_leftovers, write_json
+from secmt.common.files import digest, remove_leftovers, write_file, write_json
+from secmt.common.paths import store_folder
 from secmt.config.plan import SystemId
 from secmt.config.protocol import Protocol
 from secmt.errors import SecmtError

@@ -1,6 +1,5 @@
 """Translating new text with a system that a run has scored, or with one described on the spot."""
 
-from secmt.services.translate.fragments import translate_fragments
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache
@@ -18,12 +17,12 @@ from secmt.pipeline.direction import Task
 from secmt.pipeline.systems import MemorySystem, ModelSystem, System
 from secmt.pipeline.translate import translate
 from secmt.services.project import translate_files
+from secmt.services.translate.fragments import translate_fragments
 from secmt.services.translate.loaded_model import LoadedModel
 from secmt.services.translate.recipe import Recipe, read_recipe
 from secmt.services.translate.sources import Sources
 from secmt.settings import Settings
 from secmt.units import Draft, Unit
-
 
 _WARM_UP = "The server is ready for its first caller."
 
