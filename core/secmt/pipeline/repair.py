@@ -1,4 +1,4 @@
-"""Other ways to ask, for a unit whose draft failed a check. docs/checks.md says what each is worth."""
+"""Other ways to ask, for a unit whose draft failed a check. docs/protocols.md says what each is worth."""
 
 import re
 from collections.abc import Callable, Sequence
