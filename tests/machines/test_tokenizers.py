@@ -8,7 +8,8 @@ import pytest
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoTokenizer
 
-from secmt.backends.local.model.tokens import Encoder, load_tokenizer, was_mistokenised
+from secmt.backends.local.model.chat_tokenizer import load_tokenizer
+from secmt.backends.local.model.tokens import Encoder, was_mistokenised
 from secmt.common.languages import Pair
 from secmt.config.presets import with_makers_template
 from secmt.config.protocol import load_protocol

@@ -10,7 +10,8 @@ from transformers import MODEL_FOR_CAUSAL_LM_MAPPING as CAUSAL_MODELS
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from secmt.backends.local.device import GIB, free_memory, on_gpu
-from secmt.backends.local.model.tokens import Encoder, load_tokenizer
+from secmt.backends.local.model.chat_tokenizer import load_tokenizer
+from secmt.backends.local.model.tokens import Encoder
 from secmt.common.languages import Pair
 from secmt.config.plan import Plan
 from secmt.config.presets import with_makers_template

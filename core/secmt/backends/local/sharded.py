@@ -19,8 +19,9 @@ from secmt.backends.local.device import device, on_gpu, reset_peak_memory
 from secmt.backends.local.distributed import wait_for_everyone
 from secmt.backends.local.generate.engine import Engine
 from secmt.backends.local.generate.sequence import Sequence
+from secmt.backends.local.model.chat_tokenizer import load_tokenizer
 from secmt.backends.local.model.loading import Loaded
-from secmt.backends.local.model.tokens import Encoder, load_tokenizer
+from secmt.backends.local.model.tokens import Encoder
 from secmt.backends.local.preflight import check_model
 from secmt.errors import SecmtError
 from secmt.events import Log

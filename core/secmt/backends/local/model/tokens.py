@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
 from tokenizers import AddedToken, normalizers
-from transformers import AutoTokenizer, PreTrainedTokenizerFast
+from transformers import AutoTokenizer
 
 from secmt.backends.base import ASSUMED_GROWTH
-from secmt.config.presets import presets
+from secmt.backends.local.model.chat_tokenizer import defining_file
+from secmt.backends.local.model.chat_tokenizer import load_tokenizer as load_tokenizer
 from secmt.config.protocol import Prompting
 from secmt.errors import SecmtError
-from secmt.models.folder import is_translategemma, read_config
 from secmt.prompts.prompter import Query
 from secmt.prompts.render import Prompt
 from secmt.prompts.training_set import TrainingExample
@@ -34,25 +34,6 @@ class Example(NamedTuple):
     """The index of the first token that the loss counts."""
 
 
-def load_tokenizer(folder: Path, trust_remote_code: bool) -> Any:
-    """From the makers' own file. transformers' classes keep its vocabulary but not its rules for spaces."""
-    source = defining_file(folder)
-    if source == "class":
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
-    else:  # Some copies of a Tekken tokenizer split words by another pattern than the original.
-        tokenizer = PreTrainedTokenizerFast.from_pretrained(folder, fix_mistral_regex=source == "tekken.json")
-    if is_translategemma(folder):
-        tokenizer.chat_template = presets()["translategemma"].chat_template
-    return tokenizer
-
-
-def defining_file(folder: Path) -> str:
-    """`class` if the tokenizer is code of the makers', or has to be converted."""
-    if "auto_map" in read_config(folder, "tokenizer_config.json"):
-        return "class"
-    return next((name for name in ("tekken.json", "tokenizer.json") if (folder / name).exists()), "class")
-
-
 def was_mistokenised(
     folder: Path,
     trust_remote_code: bool,
@@ -61,7 +42,7 @@ def was_mistokenised(
     targets: Sequence[str],
 ) -> list[bool]:
     """For each prompt, whether the first release's ids, which were `AutoTokenizer`'s, differ from today's."""
-    if defining_file(folder) == "class":
+    if defining_file(folder) == "class" or not (folder / "tokenizer.json").exists():
         return [False] * len(prompts)
     first = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, fix_mistral_regex=False)
     then, now = (
