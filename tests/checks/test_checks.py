@@ -64,6 +64,8 @@ def test_a_right_translation_is_not_flagged(source, text):
         ("ja", "_Open 30,000 files", "3万個のファイルを開く(_O)"),
         ("ar", "Wait 25 seconds.", "انتظر ٢٥ ثانية."),
         ("hi", "The file could not be opened.", "फ़ाइल खोली नहीं जा सकी।"),
+        ("th", "It is saved. Close it now.", "บันทึกแล้ว ปิดได้เลยตอนนี้"),
+        ("ka", "It is saved. Close it.", "შენახულია. დახურეთ ის."),
         ("ru", "Linux", "Linux"),
         ("sr", "Start Linux now", "Покрени Linuxа сада"),
         ("en_GB", "The backup has finished.", "The backup has finished."),
@@ -142,6 +144,9 @@ def test_what_would_break_a_program_or_page(source, text, detail):
         ("The door is locked.", "La puerta está cerrada con llave.", "it seems to be Spanish, not German"),
         ("Stop all workers.", "I am sorry, I cannot do that.", "it seems to be English, not German"),
         ("The door is locked.", "The door is locked.", "copy of the source"),
+        ("The scan of the disk has ended.", "The scan of the disk is over.", "copy of the source"),
+        ("The scan has ended.", "The scan is ended.", "most of it is not in German"),
+        ("Done. You may now close all the doors.", "Fertig. You may now close all the doors.", "“You may now"),
     ],
 )
 def test_what_a_person_must_look_at(source, text, fault):

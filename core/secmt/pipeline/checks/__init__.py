@@ -20,6 +20,7 @@ CHECKS: tuple[Check, ...] = (
     layout.check_accelerators,
     layout.check_line_breaks,
     layout.check_length_limit,
+    language.check_copy,
     language.check_language,
     language.check_mixed_scripts,
     content.check_loops,

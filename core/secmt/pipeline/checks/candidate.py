@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 
+import regex
+
 from secmt.common.languages import Pair
 from secmt.formats import icu
 from secmt.formats.placeholders import prose
 from secmt.formats.placeholders.variables import ICU_CHOICE
 from secmt.prompts.answer.shape import length_in_letters
 from secmt.units import Unit
+
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
 class Candidate:
@@ -21,6 +25,9 @@ class Candidate:
         self.has_branches = bool(ICU_CHOICE.search(unit.source))
         """If so, it may say things more or less often than its source: languages differ in plurals."""
         self.source_prose, self.prose = self._prose(unit.source), self._prose(text)
+        self.words: list[str] = WORD.findall(self.prose)
+        known = set(WORD.findall(self.source_prose.lower()))
+        self.new_words = [word for word in self.words if word.lower() not in known]
         added_letters = length_in_letters(text) - length_in_letters(unit.source)
         self.growth = 1 + added_letters / (length_in_letters(self.source_prose) + 10)
         """The length of its prose over the source's, with 10 letters added to each: short texts vary most."""

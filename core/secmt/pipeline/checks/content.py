@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from secmt.common.language_tags import base_language
 from secmt.formats.placeholders import protected_spans
 from secmt.pipeline.checks.candidate import Candidate
 from secmt.prompts.answer.shape import ending, length_in_letters, sentence_count
@@ -11,6 +12,7 @@ from secmt.units import Fault
 LOOP = "repeats itself"
 TEXT_LOST = "text is missing"
 TEXT_ADDED = "text is added"
+WITHOUT_FULL_STOPS = ("th", "lo", "bo", "dz")
 
 _REPEATED = re.compile(r"([^\W\d_].{1,80}?)\1\1")
 _NOT_WORDS = re.compile(r"[\W_]+")
@@ -38,7 +40,7 @@ def check_lost_text(candidate: Candidate) -> Iterator[Fault]:
     if candidate.has_branches or candidate.growth > 1.25:
         return
     wanted, found = sentence_count(candidate.source), sentence_count(candidate.text)
-    if found < wanted:
+    if found < wanted and base_language(candidate.pair.target) not in WITHOUT_FULL_STOPS:
         joined = len(_JOINS.findall(candidate.prose)) > len(_JOINS.findall(candidate.source_prose))
         if not joined or candidate.growth < 0.95:
             yield Fault(TEXT_LOST, f"the source has {wanted} sentences, and the translation {found}")

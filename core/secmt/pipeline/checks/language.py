@@ -8,7 +8,7 @@ import regex
 
 from secmt.common.language_tags import base_language
 from secmt.common.languages import language_name
-from secmt.pipeline.checks.candidate import Candidate
+from secmt.pipeline.checks.candidate import WORD, Candidate
 from secmt.units import Fault
 
 if TYPE_CHECKING:
@@ -24,41 +24,52 @@ FEWEST_LETTERS = 15
 SURE_MARGIN = 15
 """By how much another language's log probability must exceed the target's."""
 
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"], "Kore": ["Hang", "Hani"]}
 _LOOK_ALIKES = regex.compile(r"\p{Latin}[\p{Cyrillic}\p{Greek}]|[\p{Cyrillic}\p{Greek}]\p{Latin}")
 _USAGE_LINE = regex.compile(r"\[-|\] \[|\w \[?<\w|\.\.\.\]| \| |^\s*[a-z][\w -]* (?:--?\w|\[)")
 _TWO_WORDS = regex.compile(r"(?<![\w-])\p{L}\p{Ll}+ \p{Ll}{2,}(?![\w-])")
 _THREE_WORDS = regex.compile(r"(?<![\w-])\p{L}+,? \p{Ll}+,? \p{L}\p{Ll}|\p{L}\p{Ll}+ \p{L}\p{Ll}+[.!?]\s*$")
+_SIX_WORDS = regex.compile(r"(?<![^\s])\p{L}\p{Ll}*(?: \p{Ll}+){5,}\b")
 _LATIN = regex.compile(r"\p{Latin}+")
 # The identifier confuses the languages within each group, or knows them by another code.
 _CLOSE_LANGUAGES = (
+    {"tl", "fil"},
     {"no", "nb", "nn", "da"},
     {"bs", "hr", "sr", "cnr"},
     {"id", "ms"},
+    {"hi", "mr", "ne", "bho", "mai"},
     {"zh", "yue", "wuu"},
     {"ar", "ary", "arz"},
 )
 
 
-def check_language(candidate: Candidate) -> Iterator[Fault]:
-    source, target = candidate.pair
-    source_words, words = _WORD.findall(candidate.source_prose), _WORD.findall(candidate.prose)
-    known = {word.lower() for word in source_words}
-    # Names and terms that are kept from the source say nothing about the translation's language.
-    new_words = [word for word in words if word.lower() not in known]
-    if not new_words:
-        if base_language(source) != base_language(target) and _needs_translating(candidate, words):
-            yield Fault(COPY, f"it must be in {language_name(target)}")
+def check_copy(candidate: Candidate) -> Iterator[Fault]:
+    source, target = map(base_language, candidate.pair)
+    words, new_words = candidate.words, candidate.new_words
+    if source == target or len(new_words) == len(words) or _USAGE_LINE.search(candidate.text):
         return
+    name = language_name(candidate.pair.target)
+    if not new_words:
+        if _needs_translating(candidate):
+            yield Fault(COPY, f"it must be in {name}")
+    elif copied := [run for run in _SIX_WORDS.findall(candidate.prose) if run in candidate.source]:
+        yield Fault(COPY, f"“{copied[0]}” must be in {name}")
+    elif 3 * len(new_words) <= len(words) and _is_reworded_source(candidate):
+        yield Fault(COPY, f"most of it is not in {name}")
+
+
+def check_language(candidate: Candidate) -> Iterator[Fault]:
+    """Names and terms that are kept from the source say nothing about it, so only new words count."""
+    if not (new_words := candidate.new_words):
+        return
+    target, new_text = candidate.pair.target, " ".join(new_words)
     own_letter, foreign_letters = _letters_of(target)
-    new_text = " ".join(new_words)
     if foreign := [each for each in foreign_letters.findall(new_text) if each not in candidate.source]:
         yield Fault(WRONG_SCRIPT, f"{' '.join(foreign[:3])} is not {language_name(target)}")
     elif not own_letter.search(candidate.prose):
-        if any(len(word) > 2 and not word.isupper() for word in new_words) and len(words) > 1:
+        if any(len(word) > 1 and not word.isupper() for word in new_words) and len(candidate.words) > 1:
             yield Fault(WRONG_SCRIPT, f"it must be in {language_name(target)}")
-    elif len(new_text) >= FEWEST_LETTERS and (other := _other_language(new_text, base_language(target))):
+    elif other := _other_language(new_text, base_language(target)):
         yield Fault(WRONG_LANGUAGE, f"it seems to be {language_name(other)}, not {language_name(target)}")
 
 
@@ -66,17 +77,22 @@ def check_mixed_scripts(candidate: Candidate) -> Iterator[Fault]:
     """A Latin c in a Cyrillic word looks right, but no search finds it. A name may take a native ending."""
     if candidate.text.isascii() or not _LOOK_ALIKES.search(candidate.prose):
         return
-    for word in _WORD.findall(candidate.prose):
+    for word in candidate.words:
         if len(word) > 2 and _LOOK_ALIKES.search(word) and word not in candidate.source:
             stem = _LATIN.match(word)
             if not (stem and regex.search(rf"[%\\]{stem[0]}|\b(?=\w\w){stem[0]}s?\b", candidate.source)):
                 yield Fault(MIXED_SCRIPTS, f"{word} has letters of two alphabets")
 
 
-def _needs_translating(candidate: Candidate, words: list[str]) -> bool:
-    """A name, a command or a loan word may stay as it is, the more so in the target's own script."""
-    if not words or _USAGE_LINE.search(candidate.text):
+def _is_reworded_source(candidate: Candidate) -> bool:
+    source, target = map(base_language, candidate.pair)
+    if not _THREE_WORDS.search(candidate.prose) or not _letters_of(target)[0].search("".join(candidate.words)):
         return False
+    return _other_language(" ".join(candidate.words), target) == source
+
+
+def _needs_translating(candidate: Candidate) -> bool:
+    """A name, a command or a loan word may stay as it is, the more so in the target's own script."""
     own_letter, foreign_letters = _letters_of(candidate.pair.target)
     if own_letter.search(candidate.prose):
         return bool(_THREE_WORDS.search(candidate.prose))
@@ -93,11 +109,13 @@ def _letters_of(language: str) -> tuple["regex.Pattern[str]", "regex.Pattern[str
     try:
         return regex.compile(f"[{own}]"), regex.compile(rf"(?V1)[\p{{L}}--[{own}\p{{Latin}}\p{{Common}}μΩ]]+")
     except regex.error:  # Unicode has no such script, so any letter will do.
-        return _WORD, regex.compile("(?!)")
+        return WORD, regex.compile("(?!)")
 
 
 def _other_language(text: str, target: str) -> str:
     """The language that the text is surely in, if that is not the target's."""
+    if len(text) < FEWEST_LETTERS or text.istitle():  # Names are no evidence.
+        return ""
     accepted = next((group for group in _CLOSE_LANGUAGES if target in group), {target})
     identifier = _identifier()
     best, best_score = identifier.classify(text[:1000])

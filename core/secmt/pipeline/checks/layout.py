@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from secmt.formats.placeholders.literals import LONGEST_LABEL
 from secmt.pipeline.checks.candidate import Candidate
-from secmt.prompts.answer.shape import line_count, paragraph_count
+from secmt.prompts.answer.shape import continues_sentence, line_count, paragraph_count
 from secmt.units import Fault
 
 ACCELERATORS_DIFFER = "accelerators differ"
@@ -17,7 +17,7 @@ _ACCELERATORS = {
 }
 _ABBREVIATION = re.compile(r"\b[A-Z]+&[A-Z]\b")  # R&D
 _NAME_OR_EMPHASIS = re.compile(r"\w_(?!\w)|^[a-z]{2,}_\w\w|\w_[A-Z0-9]")
-_CONTINUATION = re.compile(r"\n\s*\n(\w)")
+_CONTINUATION = re.compile(r"\n[ \t\r]*\n(\w)")
 _SHORTCUT = re.compile(r"\S\t(?:\w+[+-]\S+|F\d+)\Z")
 _MEANT_BREAK = re.compile(r"[.:!?]\n\S")
 
@@ -51,7 +51,7 @@ def check_line_breaks(candidate: Candidate) -> Iterator[Fault]:
             yield Fault(LINE_BREAKS_DIFFER, f"it {must} {place} with a line break", breaking=True)
     wanted, found = paragraph_count(source), paragraph_count(text)
     # A sentence may go on below an example, as German needs for its verb.
-    continued = sum(map(str.islower, _CONTINUATION.findall(text)))
+    continued = sum(map(continues_sentence, _CONTINUATION.findall(text)))
     if not found - continued <= wanted <= found:
         yield Fault(LINE_BREAKS_DIFFER, f"the number of paragraphs must be {wanted}, not {found}")
     elif line_count(text) == 1 and _MEANT_BREAK.search(source):

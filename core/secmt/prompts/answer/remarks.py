@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from secmt.formats.placeholders import protected_spans
-from secmt.prompts.answer.shape import ending, length_in_letters, line_count, paragraph_count, sentence_count
+from secmt.prompts.answer.shape import continues_sentence, ending, length_in_letters, line_count, paragraph_count, sentence_count
 
 USUAL_GROWTH = 1.15
 CLOSE_FIT = 0.45
@@ -86,7 +86,7 @@ def _may_part(text: str, gap: re.Match[str]) -> bool:
         return False
     if ending(last_line) or last_line.startswith("#") or following in "#(":
         return True
-    return is_blank_line and not following.islower()
+    return is_blank_line and not continues_sentence(following)
 
 
 def _cost_of_cutting(parts: Parts, source: str) -> float:

@@ -27,7 +27,12 @@ def length_in_letters(text: str) -> float:
 
 def sentence_count(text: str) -> int:
     first_letters = map("".join, _SENTENCE_GAP.findall(text.strip()))
-    return 1 + sum(not letter.islower() for letter in first_letters)
+    return 1 + sum(not continues_sentence(letter) for letter in first_letters)
+
+
+def continues_sentence(letter: str) -> bool:
+    """Whether it is a small letter of a script that begins its sentences with capitals. Georgian does not."""
+    return letter.islower() and letter.title() != letter
 
 
 def paragraph_count(text: str) -> int:
