@@ -79,6 +79,7 @@ def test_one_line_wrapped_by_the_model_is_one_line_again(source, raw, translatio
         *("[THINK]Hmm.[/THINK]{}", "<think>\n\n</think>\n\n<answer>\n{}\n</answer>"),
         "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant<|channel|>final<|message|>{}",
         "{}\n\n### English:\nOpen the door.\n\n### Spanish:\nAbra la puerta.",
+        *("{}\n\n### Explanation:\n", "{}\n\n### Translate this from English:\nMore", "### Español:\n{}"),
         "### English:\n{source}\n\n### Spanish:\n{}",
     ],
 )
@@ -113,6 +114,12 @@ def test_any_other_text_that_is_removed_is_named(remarks, named, source, transla
 def test_a_translation_that_ends_in_a_colon_is_not_taken_for_a_lead_in():
     answer = read("Elija una clave:\n\nNote that this is the formal form.", "Choose a key")
     assert answer.translation == "Elija una clave:" and answer.faults
+
+
+@pytest.mark.parametrize("mark", ["### ", "- ", "> "])
+def test_a_line_is_no_heading_or_list_item_unless_its_source_is(mark):
+    assert read(mark + "Cierre.", "Close it.") == Answer("Cierre.")
+    assert read(mark + "Cierre.", mark + "Close it.") == Answer(mark + "Cierre.")
 
 
 def test_an_unfinished_thought_is_no_translation():

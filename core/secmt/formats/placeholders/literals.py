@@ -30,11 +30,11 @@ _KINDS = {
         r"(?<![\w.%$-])(?:[A-Z]{2,}(?:-\d+)+\b|0x[0-9A-Fa-f]+\b"  # CVE-2031-12345, 0x1F
         r"|v?\d+\.\d+(?:\.(?:\d+|x\b))+(?:/\d+)?"  # 2.14.x, 192.0.2.0/24
         r"|[0-9a-f]{4}(?::[0-9a-f]{0,4}){2,7}\b"  # 2001:db8::1
-        r"|[A-Za-z]\w+\(\)|[._]{0,2}[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+)"
+        r"|[a-z]{2,}(?:[A-Z][a-z]{2,})+\b(?!\(\))|[A-Za-z]\w+\(\)|[._]{0,2}[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+)"
     ),
 }
 _LITERAL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()), re.ASCII)
-_MAY_HOLD_ONE = re.compile(r"[-/_@\\]|[.:]\w|0x|\(\)")
+_MAY_HOLD_ONE = re.compile(r"[-/_@\\]|[.:]\w|0x|\(\)|[a-z][A-Z]")
 _ACCELERATED = re.compile(r"[A-Z][a-z]*_[a-z]+|[a-z]_[a-z]+|[a-z]+_[a-z]")
 _ONE_NAME = re.compile(r"\s*[A-Za-z]\w*\s*")
 

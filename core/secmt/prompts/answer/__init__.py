@@ -41,8 +41,9 @@ def read_answer(raw: str, source: str, decoding: Decoding, pair: Pair | None = N
     text = unwrapped(without_fences(_without_label(text, source, pair), source), source)
     parts = split_off_remarks(text, source)
     translation = unwrapped(_without_label(parts.translation.strip(), source, pair), source)
-    removed = ["" if is_lead_in(parts, source) else parts.before, parts.after, after_turn]
-    faults = tuple(_removal(part) for part in removed if any(map(str.isalnum, part)))
+    before = "" if is_lead_in(parts, source) else parts.before
+    after = "" if _only_echoes_prompt(parts.after, source, pair) else parts.after
+    faults = tuple(_removal(part) for part in (before, after, after_turn) if any(map(str.isalnum, part)))
     return Answer(
         _with_lines_of(source, translation), bool(parts.after or next_example or after_turn), faults
     )
@@ -93,6 +94,14 @@ def _first_example(text: str, source: str, pair: Pair | None) -> tuple[str, str]
     text = re.sub(rf"\A{heading}{re.escape(source)}\s*\n", "", text)
     found = re.search(rf"\n{heading}", text)
     return (text[: found.start()], text[found.start() :]) if found else (text, "")
+
+
+def _only_echoes_prompt(text: str, source: str, pair: Pair | None) -> bool:
+    """Headings with nothing under them, or one that asks for another translation."""
+    heading = _HEADING.match(text.lstrip())
+    if heading is None or _HEADING.search(source):
+        return False
+    return not _HEADING.sub("", text).strip() or bool(pair and language_name(pair.source) in heading[0])
 
 
 def _without_label(text: str, source: str, pair: Pair | None) -> str:

@@ -17,6 +17,7 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w+-]*[ \t]*(?:\n|\Z)", re.MULTILINE)
 _RULE = r"(?:-{3,}|\*{3,}|={3,}|_{3,}|\"{3})"
 _OUTER_RULES = re.compile(rf"\A{_RULE}[ \t]*\n|\n{_RULE}\Z")
 _ELEMENT = re.compile(r"<([A-Za-z_]{4,})>(.*)</\1>", re.DOTALL)
+_MARKED_LINE = re.compile(r"(?:#{2,6}|[-*>]) ([^\n]+)")  # a heading, list item or quotation in Markdown
 _QUOTES = "\"'“”„«»‘’‚‹›「」『』`"
 _PAIRS = ("``", '""', "''", "“”", "„“", "„”", "””", "«»", "»«", "‘’", "「」", "『』")
 _EMPHASIS = ("```", "**", "__", "*")
@@ -49,6 +50,8 @@ def _inside(text: str, source: str) -> str:
         return _OUTER_RULES.sub("", text)
     if (element := _ELEMENT.fullmatch(text)) and f"</{element[1]}>" not in source:
         return element[2]
+    if source[:1].isalnum() and (line := _MARKED_LINE.fullmatch(text)):
+        return line[1]
     for mark in _EMPHASIS:
         if mark[0] not in source and (inner := _between(text, mark, mark)):
             return inner
