@@ -6,6 +6,7 @@ import pytest
 
 from secmt.common.languages import Pair
 from secmt.pipeline.checks import Checker
+from secmt.pipeline.checks.identify import likeliest_language
 from secmt.units import PluralForm, Unit
 
 PLURAL = "{n, plural, =0 {No keys} one {# key of {owner}} other {# keys of {owner}}}"
@@ -86,6 +87,7 @@ def test_other_scripts_have_their_own_ways(language, source, text):
         ("In %days% days", "In %dage% Tagen", "%days% is missing"),
         ("Removed %site.", "%seite entfernt.", "%site is missing"),
         ("Open %TEMP% now.", "Jetzt %TEMPORÄR% öffnen.", "%TEMP% is missing"),
+        ("[X1X] of [X7X]", "[X1X] von [X 7 X]", "[X7X] is missing"),
         ("%1 of %2", "%1 von", "%2 is missing"),
         ("%#@keys@ left", "%#@Schluessel@ übrig", "%#@keys@ is missing"),
         ("Hi {{ user }}", "Hallo {{ Nutzer }}", "{{user}} is missing"),
@@ -146,7 +148,11 @@ def test_what_would_break_a_program_or_page(source, text, detail):
         ("The door is locked.", "The door is locked.", "copy of the source"),
         ("The scan of the disk has ended.", "The scan of the disk is over.", "copy of the source"),
         ("The scan has ended.", "The scan is ended.", "most of it is not in German"),
-        ("Done. You may now close all the doors.", "Fertig. You may now close all the doors.", "“You may now"),
+        (
+            "Done. You may now close all the doors.",
+            "Fertig. You may now close all the doors.",
+            "“You may now",
+        ),
     ],
 )
 def test_what_a_person_must_look_at(source, text, fault):
@@ -192,6 +198,12 @@ def test_only_a_form_for_one_count_may_spell_it_out():
     assert said("One key", "%d ключ", "ru", plural=general) == ""
     assert "%d is missing" in said("%d key", "один ключ", "ru", plural=general)
     assert "%d is missing" in said("%d key of %s", "ein Schlüssel von %s", plural=exact)
+
+
+def test_a_language_is_chosen_among_those_given():
+    language, probability = likeliest_language("Não foi possível abrir o arquivo.", ["en", "pt_BR", "nb"])
+    assert language == "pt_BR" and 0.9 < probability <= 1
+    assert likeliest_language("Qapla'", ["tlh"]) == ("tlh", 0)
 
 
 PIECES = {

@@ -97,7 +97,7 @@ def test_a_folder_is_checked_in_every_format_and_direction(run):
     found = [line.split(" (")[0] for line in out.splitlines() if line[0] != " "]
     assert status == 1 and "prices.csv" in summary
     assert sorted(found) == [
-        "a.xlf:2: warning: too long",
+        "a.xlf:3: warning: too long",
         "b.tmx: warning: numbers differ",
         "c.csv: warning: copy of the source",
         "d/de.json:2: error: placeholders differ",

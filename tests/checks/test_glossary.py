@@ -4,7 +4,8 @@ import pytest
 from secmt.common.languages import Pair
 from secmt.errors import InputError
 from secmt.pipeline.checks import Checker
-from secmt.prompts.glossary import Glossary, contains_term, read_glossary
+from secmt.prompts.glossary import Glossary, read_glossary
+from secmt.prompts.glossary.index import TermIndex
 from secmt.units import Unit
 from tests.formats.samples import EN_RU, write
 
@@ -56,7 +57,7 @@ def test_a_glossary_serves_either_direction_and_any_region():
     ],
 )
 def test_inflection_and_scripts_without_spaces(text, term, language, expected):
-    assert contains_term(text, term, language) is expected
+    assert bool(TermIndex([(term, "")], language).find(text)) is expected
 
 
 def test_a_table_of_terms_survives_json(tmp_path):
@@ -104,7 +105,7 @@ def test_a_column_of_words_under_id_is_indonesian(tmp_path, cell, languages):
 
 
 def test_a_turkish_term_is_found_at_the_start_of_a_sentence():
-    assert contains_term("İptal edildi.", "iptal", "tr")
+    assert TermIndex([("iptal", "")], "tr").find("İptal edildi.")
 
 
 def review(glossary, source, text, pair=EN_DE):

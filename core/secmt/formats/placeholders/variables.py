@@ -35,6 +35,7 @@ _OTHERS = (
     r"|\{ *[\w.\[\]$-]* *(?:![rsa])?(?::(?:[^{}\s]|\{\w*\})*)?\}"  # Python, .NET, Java, ICU, Fluent
     r"|\{ *\w+ *, *(?:-?\d|number|date|time|spellout|ordinal|duration)[^{}]*\}|\{\d+, *choice *,"
     r"|\$t?\([\w.:-]+\)|\$[A-Za-z_]\w*\$?|\\[0-7]{3}"
+    r"|\[X\d+X\]"  # what Weblate sends a translator in place of any of these
 )
 _LISP = r"|~[-\d,#:@v]*[A-Za-z%&~*?\[\]{}();^]"
 
@@ -74,4 +75,4 @@ def _meaning_of_per_cent(source: str, syntax: Sequence[str]) -> str:
 @cache
 def _pattern(per_cent: str, is_lisp: bool) -> re.Pattern[str]:
     alternatives = f"{_PER_CENT[per_cent]}|{_OTHERS}{_LISP if is_lisp else ''}"
-    return re.compile(rf"(?=[%{{$#\\~])(?:{alternatives})", re.ASCII)
+    return re.compile(rf"(?=[%{{$#\\~\[])(?:{alternatives})", re.ASCII)

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 import regex
 
 from secmt.common.language_tags import base_language
 from secmt.common.languages import language_name
 from secmt.pipeline.checks.candidate import WORD, Candidate
+from secmt.pipeline.checks.identify import other_language
 from secmt.units import Fault
-
-if TYPE_CHECKING:
-    from py3langid.langid import LanguageIdentifier
 
 COPY = "copy of the source"
 WRONG_SCRIPT = "wrong script"
 WRONG_LANGUAGE = "wrong language"
 MIXED_SCRIPTS = "mixed scripts"
+
+_SCRIPTS = "mixed scripts"
 
 FEWEST_LETTERS = 15
 """Of a text whose language can be told."""
@@ -31,16 +30,6 @@ _TWO_WORDS = regex.compile(r"(?<![\w-])\p{L}\p{Ll}+ \p{Ll}{2,}(?![\w-])")
 _THREE_WORDS = regex.compile(r"(?<![\w-])\p{L}+,? \p{Ll}+,? \p{L}\p{Ll}|\p{L}\p{Ll}+ \p{L}\p{Ll}+[.!?]\s*$")
 _SIX_WORDS = regex.compile(r"(?<![^\s])\p{L}\p{Ll}*(?: \p{Ll}+){5,}\b")
 _LATIN = regex.compile(r"\p{Latin}+")
-# The identifier confuses the languages within each group, or knows them by another code.
-_CLOSE_LANGUAGES = (
-    {"tl", "fil"},
-    {"no", "nb", "nn", "da"},
-    {"bs", "hr", "sr", "cnr"},
-    {"id", "ms"},
-    {"hi", "mr", "ne", "bho", "mai"},
-    {"zh", "yue", "wuu"},
-    {"ar", "ary", "arz"},
-)
 
 
 def check_copy(candidate: Candidate) -> Iterator[Fault]:
@@ -69,7 +58,7 @@ def check_language(candidate: Candidate) -> Iterator[Fault]:
     elif not own_letter.search(candidate.prose):
         if any(len(word) > 1 and not word.isupper() for word in new_words) and len(candidate.words) > 1:
             yield Fault(WRONG_SCRIPT, f"it must be in {language_name(target)}")
-    elif other := _other_language(new_text, base_language(target)):
+    elif other := other_language(new_text, base_language(target)):
         yield Fault(WRONG_LANGUAGE, f"it seems to be {language_name(other)}, not {language_name(target)}")
 
 
@@ -86,9 +75,11 @@ def check_mixed_scripts(candidate: Candidate) -> Iterator[Fault]:
 
 def _is_reworded_source(candidate: Candidate) -> bool:
     source, target = map(base_language, candidate.pair)
-    if not _THREE_WORDS.search(candidate.prose) or not _letters_of(target)[0].search("".join(candidate.words)):
+    if not _THREE_WORDS.search(candidate.prose) or not _letters_of(target)[0].search(
+        "".join(candidate.words)
+    ):
         return False
-    return _other_language(" ".join(candidate.words), target) == source
+    return other_language(" ".join(candidate.words), target) == source
 
 
 def _needs_translating(candidate: Candidate) -> bool:
@@ -110,23 +101,3 @@ def _letters_of(language: str) -> tuple["regex.Pattern[str]", "regex.Pattern[str
         return regex.compile(f"[{own}]"), regex.compile(rf"(?V1)[\p{{L}}--[{own}\p{{Latin}}\p{{Common}}μΩ]]+")
     except regex.error:  # Unicode has no such script, so any letter will do.
         return WORD, regex.compile("(?!)")
-
-
-def _other_language(text: str, target: str) -> str:
-    """The language that the text is surely in, if that is not the target's."""
-    if len(text) < FEWEST_LETTERS or text.istitle():  # Names are no evidence.
-        return ""
-    accepted = next((group for group in _CLOSE_LANGUAGES if target in group), {target})
-    identifier = _identifier()
-    best, best_score = identifier.classify(text[:1000])
-    if best in accepted or best == "zxx":  # no language at all
-        return ""
-    scores = [score for language, score in identifier.rank(text[:1000]) if language in accepted]
-    return str(best) if scores and best_score - scores[0] > SURE_MARGIN else ""
-
-
-@cache
-def _identifier() -> "LanguageIdentifier":
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE)

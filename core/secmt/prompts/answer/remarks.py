@@ -5,7 +5,14 @@ import re
 from typing import NamedTuple
 
 from secmt.formats.placeholders import protected_spans
-from secmt.prompts.answer.shape import continues_sentence, ending, length_in_letters, line_count, paragraph_count, sentence_count
+from secmt.prompts.answer.shape import (
+    continues_sentence,
+    ending,
+    length_in_letters,
+    line_count,
+    paragraph_count,
+    sentence_count,
+)
 
 USUAL_GROWTH = 1.15
 CLOSE_FIT = 0.45
@@ -91,9 +98,9 @@ def _may_part(text: str, gap: re.Match[str]) -> bool:
 
 def _cost_of_cutting(parts: Parts, source: str) -> float:
     """Keeping is the safer mistake, most of all where the source has lines that may be wrapped anew."""
-    cost = 0.1 if "\n" not in source else 0.4
+    cost, is_long = (0.4, len(source) > 200) if "\n" in source else (0.1, False)
     before = cost * (1 if ending(parts.before) == ":" else 2) if parts.before else 0
-    after = cost * (3 if ending(parts.translation) == ":" else 1) if parts.after else 0
+    after = cost * (3 if is_long or ending(parts.translation) == ":" else 1) if parts.after else 0
     return before + after
 
 

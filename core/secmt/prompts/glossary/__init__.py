@@ -81,7 +81,3 @@ def joined(glossaries: Sequence[Glossary]) -> Glossary:
     entries = [entry for glossary in glossaries for entry in glossary.entries]
     forbidden = [each for glossary in glossaries for each in glossary.forbidden or ()]
     return Glossary(languages, entries, forbidden=forbidden or UNSET)
-
-
-def contains_term(text: str, term: str, language: str) -> bool:
-    return bool(TermIndex([(term, "")], language).find(text))
