@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from secmt.errors import InputError, explain, show_tracebacks
-from secmt_app.commands import clean, corpus, doctor, publish, report, run, score, serve, translate
+from secmt_app.commands import check, clean, corpus, doctor, publish, report, run, score, serve, translate
 from secmt_app.commands.options import Parser
 
 
@@ -25,7 +25,7 @@ def parser() -> argparse.ArgumentParser:
         help="run the thesis's whole grid under both protocols; the options of `run` narrow it",
     )
     commands = root.add_subparsers(title="commands", metavar="COMMAND", prog="secmt", required=True)
-    for command in (run, score, report, corpus, translate, serve, publish, clean, doctor):
+    for command in (run, score, report, corpus, translate, check, serve, publish, clean, doctor):
         command.register(commands)
     return root
 

@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from secmt.common.languages import Pair
 from secmt.events import Failed, TextsTranslated
-from secmt.pipeline.checks.language import likeliest_language
+from secmt.pipeline.checks.identify import likeliest_language
 from secmt.units import Draft
 from secmt_app.server.languages import find_direction, list_languages, listed_code
 from secmt_app.server.requests import Question, read_question, refuse_other_sites

@@ -61,11 +61,10 @@ def is_repairable(draft: Draft) -> bool:
 
 
 def is_better(candidate: Draft, draft: Draft, source: str) -> bool:
-    def harm(each: Draft) -> tuple[bool, int]:
-        return not each.is_usable, len(each.faults)
-
     # The source keeps all that it must, and a short one passes the check for copies too.
-    return source not in candidate.text and harm(candidate) < harm(draft)
+    if not candidate.is_usable or source in candidate.text:
+        return False
+    return not draft.is_usable or len(candidate.faults) < len(draft.faults)
 
 
 def _cut_at(text: str, spans: Sequence[tuple[int, int]]) -> tuple[list[str], list[str]]:
