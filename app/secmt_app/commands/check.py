@@ -60,7 +60,7 @@ def _print_finding(finding: Finding) -> None:
 def _summary(checked: Checked) -> list[str]:
     kinds = Counter(fault.kind for finding in checked.findings for fault in finding.faults)
     return [
-        f"{checked.count:,} checked, {len(checked.findings):,} for review.",
+        f"{checked.total:,} checked, {len(checked.findings):,} for review.",
         *(f"  {count:,} {kind}" for kind, count in kinds.most_common()),
         *(f"Not checked: {count:,} {reason}." for reason, count in checked.left_out.items()),
         *checked.notes,

@@ -34,7 +34,9 @@ class Checker:
 
     def __init__(self, pair: Pair, glossary: Glossary | None = None) -> None:
         self.pair = pair
-        self._checks = (*CHECKS, partial(terms.check_terms, glossary.checker(pair))) if glossary else CHECKS
+        self._checks = list(CHECKS)
+        if glossary:
+            self._checks.append(partial(terms.check_terms, glossary.checker(pair)))
 
     def faults(self, unit: Unit, text: str) -> tuple[Fault, ...]:
         """At most one of each kind, whose detail names all that is wrong in that way."""

@@ -11,6 +11,11 @@ if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
 LONGEST_SAMPLE = 1000
+FEWEST_LETTERS = 15
+"""Of a text whose language can be told."""
+SURE_MARGIN = 15
+"""By how much another language's log probability must exceed the target's."""
+
 # The identifier confuses the languages within each group, or knows them by another code.
 _CLOSE_LANGUAGES = (
     {"tl", "fil"},

@@ -14,14 +14,9 @@ from secmt.units import Fault
 COPY = "copy of the source"
 WRONG_SCRIPT = "wrong script"
 WRONG_LANGUAGE = "wrong language"
+
 MIXED_SCRIPTS = "mixed scripts"
 
-_SCRIPTS = "mixed scripts"
-
-FEWEST_LETTERS = 15
-"""Of a text whose language can be told."""
-SURE_MARGIN = 15
-"""By how much another language's log probability must exceed the target's."""
 
 _SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"], "Kore": ["Hang", "Hani"]}
 _LOOK_ALIKES = regex.compile(r"\p{Latin}[\p{Cyrillic}\p{Greek}]|[\p{Cyrillic}\p{Greek}]\p{Latin}")

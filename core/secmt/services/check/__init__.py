@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 
 class Checked(NamedTuple):
     findings: list[Finding]
-    count: int
+    total: int
     left_out: Counter[str]
     """Units that were not checked, by reason."""
     notes: list[str]
