@@ -1,6 +1,6 @@
 """Time a large translation memory: `secmt corpus import` of a TMX file, then finding examples in it.
 
-    python tests/benchmarks/large_memory.py [--units 200000] [--shape prose|templated|unspaced]
+    python tests/benchmarks/large_memory.py [--units 200000] [--shape prose|templated|unspaced|paragraphs]
 
 Each step runs in a process of its own, so that its peak memory is its own.
 """
@@ -63,32 +63,45 @@ def templated(draw, vocabulary):
         yield [*template[:5], *vocabulary.words(1), *template[5:], (number, number)]
 
 
+def paragraphs(draw, vocabulary):
+    """As long as fifteen sentences. A memory gets a fifteenth as many, and so as much text."""
+    while True:
+        yield vocabulary.words(draw.randint(220, 280))
+
+
+SHAPES = {"prose": prose, "templated": templated, "unspaced": prose, "paragraphs": paragraphs}
+
+
 def write_inputs(folder, shape, units):
     draw = random.Random(0)
     language, letters, space = ("zh", HAN, "") if shape == "unspaced" else ("en", LATIN, " ")
-    stream = (templated if shape == "templated" else prose)(draw, Vocabulary(draw, letters))
+    stream = SHAPES[shape](draw, Vocabulary(draw, letters))
     texts = ((space.join(w[0] for w in words) + ".", " ".join(w[1] for w in words) + ".") for words in stream)
     with (folder / "memory.tmx").open("w", encoding="utf-8") as file:
         file.write(f'<tmx version="1.4"><header srclang="{language}"/><body>\n')
-        for source, target in itertools.islice(texts, units):
+        for source, target in itertools.islice(texts, units // 15 if shape == "paragraphs" else units):
             file.write(f'<tu><tuv xml:lang="{language}"><seg>{source}</seg></tuv>')
             file.write(f'<tuv xml:lang="ru"><seg>{target}</seg></tuv></tu>\n')
         file.write("</body></tmx>\n")
     (folder / "queries.json").write_text(json.dumps([text for text, _ in itertools.islice(texts, QUERIES)]))
 
 
-def search(folder, for_training):
+def look_up(folder):
+    """One text at a time, as a server does."""
     from secmt.common.languages import Pair
     from secmt.corpus.catalog import load_corpus
     from secmt.corpus.memory import Memory
+    from secmt.units import Unit
 
     corpus = load_corpus("large")
-    pair = Pair(*corpus.languages)
-    texts = json.loads((folder / "queries.json").read_text())
-    if for_training:
-        texts = [segment.texts[pair.source] for segment in corpus.train[: 30 * QUERIES]]
-    found = Memory(corpus.train, pair).search(texts, 3, skip_near_duplicates=for_training)
-    assert all(len(matches) == 3 for matches in found)
+    memory, moments = Memory(corpus.train, Pair(*corpus.languages)), []
+    for text in json.loads((folder / "queries.json").read_text()):
+        memory.exact(Unit(text))
+        assert len(memory.search([text], 3)[0]) == 3
+        moments.append(time.process_time())
+    times = sorted(1000 * (end - start) for start, end in itertools.pairwise(moments))
+    median, high = times[len(times) // 2], times[len(times) * 95 // 100]
+    print(f"first answer after {moments[0]:.1f} s; then {median:.1f} ms, 95th percentile {high:.1f} ms")
 
 
 def measure(label, *command):
@@ -104,24 +117,21 @@ def measure(label, *command):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--units", type=int, default=200_000)
-    parser.add_argument("--shape", choices=["prose", "templated", "unspaced"], action="append")
+    parser.add_argument("--shape", choices=SHAPES, action="append")
     parser.add_argument("--search", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--for-training", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.search:
-        search(options.search, options.for_training)
+        look_up(options.search)
         return
-    for shape in options.shape or ["prose", "templated", "unspaced"]:
+    for shape in options.shape or SHAPES:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             os.environ["SECMT_ARTIFACTS"] = name
             write_inputs(folder, shape, options.units)
             command = ["-m", "secmt_app", "corpus", "import", folder / "memory.tmx", "--name", "large"]
             measure(f"{shape}: import, clean and split", *command)
-            measure(f"{shape}: load, index and search for 1,000", __file__, "--search", folder)
-            measure(
-                f"{shape}: the same for 30,000 training texts", __file__, "--search", folder, "--for-training"
-            )
+            measure(f"{shape}: 1,000 look-ups, building the index", __file__, "--search", folder)
+            measure(f"{shape}: 1,000 look-ups, with the stored index", __file__, "--search", folder)
 
 
 if __name__ == "__main__":

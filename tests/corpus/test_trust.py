@@ -71,6 +71,22 @@ def test_the_newest_wins_then_the_commonest_and_the_others_are_shown(tmp_path):
     assert match("safe") is None
 
 
+@pytest.mark.parametrize(
+    "dates",
+    [
+        "01/02/2024,23/11/2025",
+        "2/1/2024 0:00,11/23/2025 1:30 PM",
+        "01.02.2024,03.11.2025",
+        "1 Feb 2024,3 Nov 2025",
+        "45323,45984.5",
+    ],
+)
+def test_dates_are_read_as_a_spreadsheet_saves_them(tmp_path, dates):
+    rows = [("en", "de", "date"), *(("Key", "Taste", date) for date in dates.split(","))]
+    first, second = read(write(tmp_path, "a.csv", table(rows))).corpus.segments
+    assert (first.changed["de"], second.changed["de"][:7]) == ("2024-02-01T00:00:00Z", "2025-11")
+
+
 def test_a_date_that_could_mean_two_days_is_not_guessed(tmp_path):
     result = read(write(tmp_path, "a.csv", "en,de,date\nKey,Taste,01/02/2024\n"))
     assert result.corpus.segments[0].changed == {}

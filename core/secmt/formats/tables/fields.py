@@ -5,6 +5,7 @@ import re
 from secmt.common.language_tags import declared_language
 from secmt.formats.reading import Entry
 from secmt.formats.reading_trust import is_machine, named_status, utc_date
+from secmt.formats.tables.dates import local_dates
 from secmt.units import Status
 
 _HEADINGS = {
@@ -33,7 +34,7 @@ class Fields:
             if column not in languages.values() and (meaning := _meaning(heading)):
                 self._columns.setdefault(meaning, column)
         self.used = {*languages.values(), *self._columns.values()}
-        self.unread_date = ""
+        self._local_dates: list[tuple[Entry, str, str]] = []
 
     def entry(self, row: list[str]) -> Entry:
         entry = Entry({code: row[column] for code, column in self._languages.items()}, self._origin)
@@ -49,8 +50,19 @@ class Fields:
         for place, code in enumerate(self._languages):
             if (place or ("changed", code) in self._columns) and (date := self._cell(row, "changed", code)):
                 entry.changed[code] = utc_date(date)
-                self.unread_date = self.unread_date or ("" if entry.changed[code] else date[:30])
+                if not entry.changed[code]:
+                    self._local_dates.append((entry, code, date))
         return entry
+
+    def read_local_dates(self) -> str | None:
+        """Once all rows have shown how the table writes dates. Return one if that is still in doubt."""
+        dates = local_dates({date for _, _, date in self._local_dates})
+        for entry, code, date in self._local_dates:
+            if date not in dates:
+                return date
+            if code in entry.texts:
+                entry.changed[code] = dates[date]
+        return None
 
     def statuses(self, row: list[str]) -> dict[str, Status | None]:
         return {code: self._status(row, code) for code in self._languages} if self._columns else {}
@@ -59,7 +71,8 @@ class Fields:
         if self._cell(row, "fuzzy", code).lower() in _YES or self._cell(row, "approved", code).lower() in _NO:
             return "draft"
         status = named_status(self._cell(row, "status", code))
-        return status or ("machine" if is_machine(self._cell(row, "author", code)) else None)
+        makers = (self._cell(row, field, code) for field in ("author", "origin"))
+        return status or ("machine" if any(map(is_machine, makers)) else None)
 
     def _cell(self, row: list[str], field: str, language: str = "") -> str:
         column = self._columns.get((field, language), self._columns.get((field, "")))

@@ -52,7 +52,7 @@ def _read_rows(grid: Grid, header: list[str], columns: dict[str, int], path: Pat
         else:
             row += [""] * (width - len(row))
             reading.add(fields.entry(row), fields.statuses(row))
-    if fields.unread_date:
+    if date := fields.read_local_dates():
         reading.notes.append(
-            f"Dates such as {fields.unread_date!r} in {grid.name} were not used: write them as in 2026-01-31."
+            f"Dates such as {date[:30]!r} in {grid.name} were not used: write them as in 2026-01-31."
         )
