@@ -37,7 +37,7 @@ def test_a_second_prompt_names_the_fault():
 
 def test_the_last_resort_is_whole_and_still_for_review():
     draft, _ = repaired(BROKEN | {"Cannot open": "Нельзя открыть", "for": "для", "users": "людей %s"})
-    assert (draft.text, draft.is_usable) == ("Нельзя открыть '%s' для %d users", True)
+    assert (draft.text, draft.is_usable) == ("Нельзя открыть '%s' для %d людей", True)
     assert draft.faults[0].kind == "translated in pieces"
 
 

@@ -18,7 +18,7 @@ IN_PIECES = Fault("translated in pieces", "the model broke its placeholders or t
 MOST_FAULTS_NAMED = 2
 """A draft with more is beyond what a hint can mend."""
 
-_FROM_LETTER_TO_LETTER = re.compile(r"[^\W\d_](?:.*[^\W\d_])?")
+_FROM_LETTER_TO_LETTER = re.compile(r"[^\W\d_](?:[^\n%{}<>]*[^\W\d_])?")
 
 
 def mask_placeholders(unit: Unit, draft: Draft) -> Split | None:
@@ -45,11 +45,16 @@ def translate_around_placeholders(unit: Unit, draft: Draft) -> Split | None:
     """The last resort. The model sees only runs of words, so it can neither break nor move the rest."""
     if draft.is_usable:
         return None
-    around, protected = _cut_at(unit.source, protected_spans(unit.source, unit.syntax))
-    blanked = _interleave(around, ["\n" * len(original) for original in protected])
-    kept, pieces = _cut_at(unit.source, [run.span() for run in _FROM_LETTER_TO_LETTER.finditer(blanked)])
-    parts = [Unit(piece, syntax=unit.syntax) for piece in pieces]
-    return Split(parts, lambda translations: _interleave(kept, translations), (IN_PIECES,))
+    kept, pieces = _cut_at(unit.source, _runs_of_words(unit.source, unit.syntax))
+
+    def join(translations: Sequence[str]) -> str:
+        # A model may add a placeholder that it saw in an example.
+        runs = [_cut_at(text, _runs_of_words(text, unit.syntax))[1] for text in translations]
+        return _interleave(
+            kept, [max(each, key=len, default=piece) for each, piece in zip(runs, pieces, strict=True)]
+        )
+
+    return Split([Unit(piece) for piece in pieces], join, (IN_PIECES,))
 
 
 ATTEMPTS: tuple[Attempt, ...] = (mask_placeholders, name_the_faults, translate_around_placeholders)
@@ -65,6 +70,12 @@ def is_better(candidate: Draft, draft: Draft, source: str) -> bool:
     if not candidate.is_usable or source in candidate.text:
         return False
     return not draft.is_usable or len(candidate.faults) < len(draft.faults)
+
+
+def _runs_of_words(text: str, syntax: Sequence[str]) -> list[tuple[int, int]]:
+    around, protected = _cut_at(text, protected_spans(text, syntax))
+    blanked = _interleave(around, ["\n" * len(original) for original in protected])
+    return [run.span() for run in _FROM_LETTER_TO_LETTER.finditer(blanked)]
 
 
 def _cut_at(text: str, spans: Sequence[tuple[int, int]]) -> tuple[list[str], list[str]]:

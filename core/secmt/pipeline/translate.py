@@ -72,9 +72,8 @@ class _Batch:
             again.ask(system)
             for task, split in splits.items():
                 parts = [again.draft(Task(task.direction, part)) for part in split.parts]
-                # A part that is broken itself keeps its source.
-                usable = [part if part.is_usable else Draft("", raw=part.raw) for part in parts]
-                candidate = _checked(task, _joined(split, usable))
+                # What would break is judged anew, on the whole.
+                candidate = _checked(task, _joined(split, [_without_breaking_faults(part) for part in parts]))
                 if is_better(candidate, self._drafts[task], task.unit.source):
                     self._drafts[task] = structs.replace(candidate, from_memory=False, repaired=True)
 
@@ -137,6 +136,10 @@ def _one_of_each_kind(faults: Iterable[Fault]) -> tuple[Fault, ...]:
         if fault.kind not in by_kind or (fault.breaking and not by_kind[fault.kind].breaking):
             by_kind[fault.kind] = fault
     return tuple(by_kind.values())
+
+
+def _without_breaking_faults(draft: Draft) -> Draft:
+    return structs.replace(draft, faults=tuple(fault for fault in draft.faults if not fault.breaking))
 
 
 def _without_stray_controls(draft: Draft, source: str) -> Draft:
