@@ -2,8 +2,6 @@
 
 from secmt.common.languages import Pair
 from secmt.corpus.segment import Segment
-from secmt.pipeline.checks import CHECKS
-from secmt.pipeline.checks.language import check_language
 from secmt.pipeline.direction import Direction, Task
 from secmt.pipeline.systems import Cost
 from secmt.pipeline.translate import translate
@@ -13,7 +11,7 @@ EN_RU = Pair("en", "ru")
 
 
 class Scripted:
-    """Answers from a table, or else with `Я ` and the source, which no check of its language should see."""
+    """Answers from a table, or else with `Я ` and the source."""
 
     def __init__(self, answers=(), repairs=False):
         self.answers, self.calls, self.cost, self.repairs = dict(answers), [], Cost(), repairs
@@ -27,8 +25,6 @@ class Scripted:
 def translated(units, system, memory=()):
     segments = [Segment(source, {"en": source, "ru": target}) for source, target in memory]
     direction = Direction(EN_RU, segments, None)
-    if not system.answers and not system.repairs:
-        direction.checker._checks = [check for check in CHECKS if check is not check_language]
     return translate(
         [Task(direction, Unit(unit) if isinstance(unit, str) else unit) for unit in units], system
     )

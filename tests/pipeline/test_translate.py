@@ -16,7 +16,7 @@ SPACE = st.text(" \t\n\xa0", max_size=3)
 def test_what_is_kept_passes_with_the_space_around_it(words, kept, before, after):
     core = " ".join(["Open", *words, *kept])
     [draft] = translated([before + core + after], Scripted())
-    assert draft == Draft(f"{before}Я {core}{after}")
+    assert (draft.text, draft.is_usable) == (f"{before}Я {core}{after}", True)
 
 
 @given(WORDS, st.lists(st.sampled_from(KEPT), min_size=1, max_size=5), st.data())

@@ -21,11 +21,11 @@ KNOWN = tiny.short_rows(1)[0]
 
 @pytest.fixture
 def model(server):  # noqa: F811
-    """It turns "key" into "clave", and loses any %d."""
+    """It turns "key" into "clave", and loses any %d, masked or not."""
 
     def answer(prompt):
         source = re.search(r":\n(.*)\n\n### ", prompt, re.DOTALL)[1]
-        return source.replace("key", "clave").replace("Key", "Clave").replace("%d", "")
+        return source.replace("key", "clave").replace("Key", "Clave").replace("%d", "").replace("{1}", "")
 
     server.answer = answer
     server.options = ["--endpoint", server.url, "--model", "mock"]
