@@ -25,7 +25,8 @@ _KINDS = {
         rf"|(?<![\w.%$-])\w[\w-]+(?:\.[\w-]+)*\.(?:{_EXTENSIONS})\b"
     ),
     # Not the dashes of "a key--any key".
-    "option": rf"(?<![\w-])--[a-z][a-zA-Z0-9]*(?:[-_][a-zA-Z0-9]+)*|{_STARTS}-(?:[A-Z]|[a-z]+)(?![\w-])",
+    "option": rf"(?<![\w-])--[a-z][a-zA-Z0-9]*(?:[-_][a-zA-Z0-9]+)*"
+    rf"|{_STARTS}(?<!>)-(?:[A-Z]|[a-z]+)(?![\w-])",
     "identifier": (
         r"(?<![\w.%$-])(?:[A-Z]{2,}(?:-\d+)+\b|0x[0-9A-Fa-f]+\b"  # CVE-2031-12345, 0x1F
         r"|v?\d+\.\d+(?:\.(?:\d+|x\b))+(?:/\d+)?"  # 2.14.x, 192.0.2.0/24

@@ -10,8 +10,9 @@ _TAG = re.compile(
 )
 _SHORTCODE = re.compile(r"\[(?P<closes>/?)(?P<name>[A-Za-z][\w-]*)(?P<rest>[ =][^\[\]]*|)\]", re.ASCII)
 _STANDS_ALONE = re.compile(r"br|hr|wbr|p|li|b|i|u|em|strong|div|span|td|tr|ul|ol|g\d+", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""^=["'#\d]|\s[\w:-]+=["']|\s(?:href|src|id|class)=|/$""")
+_ATTRIBUTE = re.compile(r"""^=["'#\d]|\s[\w:-]+ ?= ?["']|\s(?:href|src|id|class)=|(?<!\S)/$""")
 _PROSE_ATTRIBUTE = re.compile(r"""\b(alt|title|placeholder|aria-label|caption)=("[^"]*"|'[^']*')""")
+_PROSE_COMMENT = re.compile(r"<!--\s*(?:[^\s{=]+\s+){4}")  # not a directive such as <!-- wp:list -->
 
 _PROSE_ROLES = "abbr|dfn|guilabel|menuselection|term|emphasis|strong|sub|sup|kbd|samp"
 _ROLE = r"(?<![\w:]):[a-z][\w:+.-]{0,40}:"
@@ -42,8 +43,11 @@ def _is_markup(tag: re.Match[str]) -> bool:
 
 
 def signature(tag: re.Match[str]) -> str:
-    """The tag without what a translation may change: its spacing, and attributes that hold prose."""
-    return " ".join(_PROSE_ATTRIBUTE.sub(r'\1="…"', tag[0]).split()).replace(" />", "/>")
+    """The tag without what a translation may change: its spacing, and the prose in it."""
+    if _PROSE_COMMENT.match(tag[0]):
+        return "<!-- … -->"
+    spaced = re.sub(" ?= ?", "=", " ".join(tag[0].split())).replace(" />", "/>")
+    return _PROSE_ATTRIBUTE.sub(r'\1="…"', spaced)
 
 
 def in_order(before: Sequence[re.Match[str]], after: Sequence[re.Match[str]]) -> bool:

@@ -20,6 +20,8 @@ _JOINS = re.compile(r"[;:；：,，、(（]|\s[-–—]\s")
 _LABEL = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,4} ?[:：] ?(?=\S)")
 _LAST_BRACKET = re.compile(r"[(（\[][^()（）\[\]]{12,}[)）\]](?=\W?\Z)")
 _OPENING = re.compile(r"[(（\[]")
+# Many languages put a colon after "Sorry," and "Note that".
+_OPENING_PHRASE = re.compile(r"\s*(?:\w+(?: \w+){0,3} ?(?:[,;.!(–—]|- |--)\s*\w|(?:Please n|N)ote\b)")
 _COLON = re.compile(r"[:：]")
 
 
@@ -59,7 +61,7 @@ def check_added_text(candidate: Candidate) -> Iterator[Fault]:
         yield Fault(TEXT_ADDED, f"“{label[0].strip()}” is not in the source")
     elif growth > 1.7 and (found := sentence_count(text)) > (wanted := sentence_count(source)):
         yield Fault(TEXT_ADDED, f"the translation has {found} sentences, and the source {wanted}")
-    elif growth > 2.5:
+    elif growth > 2.5 and not source.isupper():  # An acronym may be spelt out.
         yield Fault(TEXT_ADDED, "it is far longer than the source")
 
 
@@ -78,7 +80,7 @@ def _is_added_label(label: re.Match[str], candidate: Candidate) -> bool:
     return (
         label[0][0].isupper()
         and len(_COLON.findall(label.string)) > len(_COLON.findall(source))
-        and not re.match(r"\s*\w+(?: \w+){0,3} ?(?:[,;.!(–—]|- |--)\s*\w", source)  # "Sorry, it failed"
+        and not _OPENING_PHRASE.match(source)
         and label[0].split()[0].rstrip(":：").lower() not in source.lower()
         and length_in_letters(rest)
         >= (0.9 if " " in label[0].strip(" :：") else 0.7) * length_in_letters(source)

@@ -14,13 +14,12 @@ from secmt.units import Fault
 COPY = "copy of the source"
 WRONG_SCRIPT = "wrong script"
 WRONG_LANGUAGE = "wrong language"
-
 MIXED_SCRIPTS = "mixed scripts"
 
 
 _SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"], "Kore": ["Hang", "Hani"]}
 _LOOK_ALIKES = regex.compile(r"\p{Latin}[\p{Cyrillic}\p{Greek}]|[\p{Cyrillic}\p{Greek}]\p{Latin}")
-_USAGE_LINE = regex.compile(r"\[-|\] \[|\w \[?<\w|\.\.\.\]| \| |^\s*[a-z][\w -]* (?:--?\w|\[)")
+_USAGE_LINE = regex.compile(r"\[-|\[\[!|\] \[|\w \[?<\w|\.\.\.\]| \| |^\s*[a-z][\w -]* (?:--?\w|\[)")
 _TWO_WORDS = regex.compile(r"(?<![\w-])\p{L}\p{Ll}+ \p{Ll}{2,}(?![\w-])")
 _THREE_WORDS = regex.compile(r"(?<![\w-])\p{L}+,? \p{Ll}+,? \p{L}\p{Ll}|\p{L}\p{Ll}+ \p{L}\p{Ll}+[.!?]\s*$")
 _SIX_WORDS = regex.compile(r"(?<![^\s])\p{L}\p{Ll}*(?: \p{Ll}+){5,}\b")
@@ -51,7 +50,8 @@ def check_language(candidate: Candidate) -> Iterator[Fault]:
     if foreign := [each for each in foreign_letters.findall(new_text) if each not in candidate.source]:
         yield Fault(WRONG_SCRIPT, f"{' '.join(foreign[:3])} is not {language_name(target)}")
     elif not own_letter.search(candidate.prose):
-        if any(len(word) > 1 and not word.isupper() for word in new_words) and len(candidate.words) > 1:
+        has_ordinary_word = any(len(word) > 1 and not word.isupper() for word in new_words)
+        if has_ordinary_word and len(candidate.words) > 1 and not _USAGE_LINE.search(candidate.source):
             yield Fault(WRONG_SCRIPT, f"it must be in {language_name(target)}")
     elif other := other_language(new_text, base_language(target)):
         yield Fault(WRONG_LANGUAGE, f"it seems to be {language_name(other)}, not {language_name(target)}")

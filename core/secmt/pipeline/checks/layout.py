@@ -54,7 +54,7 @@ def check_line_breaks(candidate: Candidate) -> Iterator[Fault]:
     continued = sum(map(continues_sentence, _CONTINUATION.findall(text)))
     if not found - continued <= wanted <= found:
         yield Fault(LINE_BREAKS_DIFFER, f"the number of paragraphs must be {wanted}, not {found}")
-    elif line_count(text) == 1 and _MEANT_BREAK.search(source):
+    elif line_count(text) == 1 and 2 * len(_MEANT_BREAK.findall(source)) >= line_count(source):
         yield Fault(LINE_BREAKS_DIFFER, f"it has one line, and the source has {line_count(source)}")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from secmt.formats.placeholders import holds_count
+from secmt.formats.placeholders.literals import ADDRESS
 from secmt.formats.placeholders.variables import PRINTF_FORMATS, find_guessed, placeholder_pattern
 from secmt.pipeline.checks.candidate import Candidate, differences
 from secmt.pipeline.checks.message_format import message_faults
@@ -24,6 +25,8 @@ def check_placeholders(candidate: Candidate) -> Iterator[Fault]:
     yield from (Fault(KIND, *problem) for problem in message_faults(candidate))
     if candidate.has_branches:
         return
+    if PRINTF_FORMATS.isdisjoint(syntax):
+        source, text = _without_url_escapes(source), _without_url_escapes(text)
     pattern = _SHELL_VARIABLE if "sh" in syntax else placeholder_pattern(source, syntax)
     wanted, found = _without_optional_count(candidate, pattern.findall(source), pattern.findall(text))
     if not is_time_format(wanted, candidate):
@@ -36,6 +39,12 @@ def check_placeholders(candidate: Candidate) -> Iterator[Fault]:
             rf"(?a){re.escape(guessed[0])}(?!\w)", text.lower() if guessed[0][0] == ":" else text
         ):
             yield Fault(KIND, f"{guessed[0]} is missing")
+
+
+def _without_url_escapes(text: str) -> str:
+    return (
+        ADDRESS.sub(lambda address: re.sub("%[0-9A-F]{2}", "", address[0]), text) if "://" in text else text
+    )
 
 
 def _without_optional_count(
