@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 from secmt.backends.local.device import cpu_computes_in
 from secmt.backends.local.graphs import round_up
@@ -24,6 +25,7 @@ BATCH_COST = 8_000
 """What starting one more batch costs, in scores. So much may be spent on padding to avoid it."""
 LARGEST_BATCH = 120_000
 """In scores. A larger one would not stay in the processor's cache."""
+MANY_ROWS = 8192
 
 
 class _Band(NamedTuple):
@@ -39,48 +41,46 @@ class _Band(NamedTuple):
 
 
 class _Batch(NamedTuple):
-    """Rows of the query and of the keys, each with a row for every token and head."""
+    """Which rows to multiply, of states that have a row for every token and head."""
 
     query_rows: Tensor
-    """[band, key head, query head of those that share it, token]"""
+    """In the order band, head, token."""
     key_rows: Tensor
-    """[band, key head, key]"""
+    """In the order band, key head, key."""
     mask: Tensor
-    """[band, 1, 1, token, key]"""
+    """[band, 1, token, key]"""
 
 
 def attend_on_cpu(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    group: Group,
-    scale: float | None,
-    window: int | None,
-    softcap: float | None = None,
+    query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float, window: int | None
 ) -> Tensor:
     """All are [token or slot, head, channel]."""
     dtype = query.dtype if cpu_computes_in(query.dtype) else torch.float32
-    (tokens, heads, channels), key_heads = query.shape, key.shape[1]
-    scale = scale or channels**-0.5
+    (tokens, heads, _), key_heads = query.shape, key.shape[1]
     if (layout := ("cpu", window, heads, key_heads)) not in group.layouts:
         batches = [_lay_out(bands, heads, key_heads, window, dtype) for bands in _batched(group, window)]
         group.layouts[layout] = batches, _output_rows(batches)
     batches, output_rows = group.layouts[layout]
-    query, key, value = (states.flatten(0, 1) for states in (query, key, value))
-
-    def gather(states: Tensor, rows: Tensor) -> Tensor:
-        matrices = len(rows) * key_heads
-        return states.index_select(0, rows.view(-1)).view(matrices, -1, states.shape[-1]).to(dtype)
+    query, key, value = query.flatten(0, 1), key.flatten(0, 1), value.flatten(0, 1)
 
     outputs = []
-    for batch in batches:
-        scores = torch.bmm(gather(query, batch.query_rows), gather(key, batch.key_rows).mT)
-        by_token = scores.view(*batch.query_rows.shape, -1)
-        if softcap:
-            by_token = torch.tanh(by_token * (scale / softcap))
-        weights = torch.add(batch.mask, by_token, alpha=softcap or scale).softmax(-1)
-        outputs.append(torch.bmm(weights.view_as(scores), gather(value, batch.key_rows)).flatten(0, 1))
+    for query_rows, key_rows, mask in batches:
+        bands, _, band_tokens, keys = mask.shape
+        matrices = bands * key_heads
+        queries = _gather(query, query_rows, matrices, dtype)
+        scores = torch.bmm(queries, _gather(key, key_rows, matrices, dtype).mT)
+        weights = torch.add(mask, scores.view(bands, heads, band_tokens, keys), alpha=scale).softmax(-1)
+        output = torch.bmm(weights.view_as(scores), _gather(value, key_rows, matrices, dtype))
+        outputs.append(output.flatten(0, 1))
     return torch.cat(outputs).index_select(0, output_rows).view(tokens, heads, -1).to(query.dtype)
+
+
+def _gather(states: Tensor, rows: Tensor, matrices: int, dtype: torch.dtype) -> Tensor:
+    if states.requires_grad or len(rows) < MANY_ROWS:
+        gathered = states.index_select(0, rows)
+    else:  # Bags of one row each: unlike index_select, this kernel fetches rows ahead of their turn.
+        gathered = embedding_bag(rows[:, None], states, mode="sum")
+    return gathered.view(matrices, -1, states.shape[1]).to(dtype)
 
 
 def _bands(group: Group, window: int | None) -> Iterator[_Band]:
@@ -120,15 +120,15 @@ def _lay_out(bands: list[_Band], heads: int, key_heads: int, window: int | None,
     slots = first_slot + np.minimum(key_numbers, first_position + tokens - 1)
     tokens_back = (first_position + token_numbers)[:, :, None] - key_numbers
     seen = (tokens_back >= 0) & (tokens_back < (window or len(key_numbers)))
-    query_heads = np.arange(heads).reshape(key_heads, -1, 1)
+    query_heads = np.arange(heads)[:, None]
     return _Batch(
-        query_rows=torch.from_numpy((first_token + token_numbers)[:, None, None] * heads + query_heads),
-        key_rows=torch.from_numpy(slots[:, None] * key_heads + np.arange(key_heads)[:, None]),
-        mask=torch.where(torch.from_numpy(seen), 0.0, -torch.inf).to(dtype)[:, None, None],
+        query_rows=torch.from_numpy((first_token + token_numbers)[:, None] * heads + query_heads).flatten(),
+        key_rows=torch.from_numpy(slots[:, None] * key_heads + np.arange(key_heads)[:, None]).flatten(),
+        mask=torch.where(torch.from_numpy(seen), 0.0, -torch.inf).to(dtype)[:, None],
     )
 
 
 def _output_rows(batches: list[_Batch]) -> Tensor:
     """For each row of the query, where it first is among the batches' outputs."""
-    rows = np.concatenate([batch.query_rows.numpy().ravel() for batch in batches])
+    rows = np.concatenate([batch.query_rows.numpy() for batch in batches])
     return torch.from_numpy(np.unique(rows, return_index=True)[1])

@@ -7,17 +7,21 @@ from torch import Tensor, nn
 
 from secmt.backends.local.device import cpu_computes_in, is_x86
 
+HAS_ONEDNN = torch.backends.mkldnn.is_available()
 TYPICAL_ROWS = 16
 """A hint for oneDNN's choice of layout."""
 
 
 def product(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """inputs @ weight.T + bias, with no gradient."""
-    if not (inputs.is_cpu and torch.backends.mkldnn.is_available()):
+    if not (inputs.is_cpu and HAS_ONEDNN):
         return nn.functional.linear(inputs, weight, bias)
     if not cpu_computes_in(inputs.dtype):  # Widening is many times faster than torch's emulation.
         wide_bias = None if bias is None else bias.float()
         return product(inputs.float(), weight.float(), wide_bias).to(inputs.dtype)
+    if inputs.dtype == torch.bfloat16 and inputs.numel() == inputs.shape[-1]:
+        # A lone row would get a kernel that sums in another order, and so a result that depends on the batch.
+        return product(inputs.expand(2, *inputs.shape), weight, bias)[0]
     output: Tensor = torch.ops.mkldnn._linear_pointwise.default(inputs, weight, bias, "none", [], "")
     return output
 

@@ -42,7 +42,7 @@ class X86Int8Linear(Int8Linear):
     """The weight is in oneDNN's tiles."""
 
     def multiply(self, inputs: Tensor) -> Tensor:
-        rounded = _round_inputs(inputs)
+        rounded = _LATEST.rounded(inputs)
         output = _integer_product(rounded.integers, rounded.zero, self.weight, self.scales, inputs.dtype)
         output *= rounded.scales
         return output if self.bias is None else output.add_(self.bias)
@@ -86,6 +86,23 @@ class _Rounded(NamedTuple):
     """The integer that stands for 0."""
     scales: Tensor
     """One for each token, so that no token's result depends on the others in its pass."""
+
+
+class _LatestInputs:
+    """Attention's three projections take the same inputs in turn, as do the feed-forward's first two."""
+
+    _inputs: Tensor | None = None
+    _identity: object = None
+
+    def rounded(self, inputs: Tensor) -> _Rounded:
+        identity = inputs.data_ptr(), inputs.shape, inputs.stride(), inputs._version
+        if identity != self._identity:
+            # Holding the inputs keeps their address from being used again.
+            self._inputs, self._identity, self._rounded = inputs.detach(), identity, _round_inputs(inputs)
+        return self._rounded
+
+
+_LATEST = _LatestInputs()
 
 
 def _round_inputs(inputs: Tensor) -> _Rounded:
