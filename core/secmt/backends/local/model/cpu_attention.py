@@ -113,7 +113,9 @@ def _cost(tokens: int, keys: int) -> int:
     return (tokens + KEY_COST) * keys
 
 
-def _lay_out(bands: list[_Band], heads: int, key_heads: int, window: int | None, dtype: torch.dtype) -> _Batch:
+def _lay_out(
+    bands: list[_Band], heads: int, key_heads: int, window: int | None, dtype: torch.dtype
+) -> _Batch:
     """Padding repeats a band's last token and last key: other slots may hold anything, NaN included."""
     tokens, keys, first_token, first_slot, first_position = np.array(bands).T[:, :, None]
     token_numbers, key_numbers = np.minimum(np.arange(tokens.max()), tokens - 1), np.arange(keys.max())
