@@ -86,6 +86,12 @@ def test_apostrophes_and_braces_are_quoted(source, syntax, answer, written):
     assert joined(source, lambda _: answer, EN_ZH, (syntax,)) == written
 
 
+def test_what_moves_into_a_choice_is_quoted_or_the_message_stays_whole():
+    choice = "{1,choice,1#a key|1<keys}"
+    assert joined(f"#{{0}}: {choice}", str, syntax=("java",)) == "{1,choice,1#'#'{0}: a key|1<'#'{0}: keys}"
+    assert split_message(Unit(f"{{0,number,#.#}} {choice}", syntax=("java",)), EN_DE) is None
+
+
 def test_javas_choices():
     source = "It''s {0,choice,0#no key|1#one key|1<{0,number} keys}."
     assert asked(source, syntax=("java",)) == ["It's no key.", "It's one key.", "It's {0} keys."]

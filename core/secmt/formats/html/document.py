@@ -11,6 +11,8 @@ from secmt.formats.monolingual.outline import Block, keyed_passages
 
 _CHARSET = re.compile(rb"""<meta\s[^>]*?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _BYTES_WITH_CHARSET = 1024
+_READ_AS_CP1252 = ("iso-8859-1", "latin1", "us-ascii")
+"""As browsers do."""
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_]\w+)*")
 
 
@@ -21,7 +23,8 @@ class HtmlDocument(MonolingualDocument):
     def _decode(self) -> tuple[str, str]:
         with self.path.open("rb") as file:
             declared = _CHARSET.search(file.read(_BYTES_WITH_CHARSET))
-        return read_text(self.path, self.encoding or (declared[1].decode() if declared else None))
+        charset = declared[1].decode().lower() if declared else None
+        return read_text(self.path, self.encoding or ("cp1252" if charset in _READ_AS_CP1252 else charset))
 
     def _read(self, pair: Pair | None) -> Layout:
         blocks: list[Block] = []

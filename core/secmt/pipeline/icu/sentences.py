@@ -57,8 +57,8 @@ class Sentence:
             is_risky = is_followed and words.endswith("'") and not self._quotes_an_argument
             return words[:-1] + "’" if is_risky else words
         if parent == "choice":
-            # Java unquotes a choice once or twice, by what is in it, so nothing there can be quoted.
-            return _APOSTROPHES.sub("’", words).replace("|", "¦")
+            # Java unquotes a choice once or twice, by what is in it, which no apostrophe survives.
+            return re.sub("[#|<≤]+", r"'\g<0>'", _APOSTROPHES.sub("’", words))
         if not self._has_doubled_apostrophe:  # A memory's translation is quoted already.
             words = words.replace("''", "'")
         special = "{}#" if parent in PLURALS else "{}"

@@ -112,6 +112,8 @@ class _Splitter:
         """The pipeline asks for one plural's form. Any other plural's is asked for here, in the same way."""
         if len(self.parts) >= _MOST_SENTENCES:
             raise IcuError("it has too many readings")
+        if parent == "choice" and not all(map(_fits_a_choice, message)):
+            raise IcuError("Java would misread it inside a choice")
         inflected = [count for count in counts if count.form.example is not None] or counts
         main = inflected[-1] if inflected else None
         sentence = Sentence(message, main and main.number)
@@ -141,6 +143,10 @@ class _Splitter:
             return count.form
         forms = (ordinal_forms if count.plural.kind == "selectordinal" else cldr_forms)(self._pair.target)
         return plural_form(forms, count.form.name, text)
+
+
+def _fits_a_choice(part: str | Argument) -> bool:
+    return not (set("<{}") & set(part) if isinstance(part, str) else set("#|<") & set(part.written))
 
 
 def _outline(plural: Argument, branch: Message) -> str:
