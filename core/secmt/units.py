@@ -78,13 +78,19 @@ class Draft(Struct, frozen=True, gc=False):
     @classmethod
     def combined(cls, text: str, parts: Sequence[Self]) -> Self:
         """A draft that is only as good as the worst of its parts."""
-        faults = dict.fromkeys(fault for part in parts for fault in part.faults)
-        return cls(text, all(part.from_memory for part in parts), tuple(faults))
+        faults = tuple(dict.fromkeys(fault for part in parts for fault in part.faults))
+        from_memory, approved = all(part.from_memory for part in parts), all(part.approved for part in parts)
+        return cls(text, from_memory, faults, approved=approved and bool(parts))
 
     @property
     def review(self) -> str:
         """Why a person must check it; empty if nothing is known to be wrong."""
         return "; ".join(map(str, self.faults))
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it needs no review: a person has accepted it, or it is a faultless memory match."""
+        return self.approved or (self.from_memory and not self.faults)
 
     @property
     def is_usable(self) -> bool:

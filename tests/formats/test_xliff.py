@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from secmt.common.languages import Pair
-from secmt.corpus.memory import Memory
 from secmt.errors import InputError
 from secmt.events import Tally
 from secmt.units import Draft, Fault
@@ -92,8 +91,8 @@ def test_marked_sentences_are_translated_one_by_one(tmp_path, target, first):
 def test_a_tmx_match_is_reused_with_the_documents_own_codes(tmp_path):
     bold, image = '<bpt i="7" x="3">{{\\b </bpt>{}<ept i="7">}}</ept>', '<ph x="1">img</ph>'
     unit = {"ru": f"{image} {bold.format('Жми')}", "en": f"{bold.format('Press')} {image}"}
-    memory = Memory(read(write(tmp_path, "a.tmx", tmx([unit]))).corpus.segments, EN_RU)
-    system = StandIn(memory={"<g1>Press</g1> <x2/>": memory.exact("<g1>Press</g1> <x2/>")})
+    [segment] = read(write(tmp_path, "a.tmx", tmx([unit]))).corpus.segments
+    system = StandIn(memory={segment.texts["en"]: segment.texts["ru"]})
     body = '<unit id="1"><segment>\n <source><pc id="a">Press</pc>\n <ph id="b"/></source></segment></unit>'
     text, tally = translated(tmp_path, xliff2(body), system)
     assert '<target><ph id="b"/> <pc id="a">Жми</pc></target>' in text

@@ -8,7 +8,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from secmt_app.commands import Commands
-from secmt_app.commands.options import add_system_options
+from secmt_app.commands.options import add_choice_options, add_system_options
 
 if TYPE_CHECKING:
     from secmt.events import FilesTranslated
@@ -28,11 +28,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--pair", required=True, action="append", metavar="en-ru", help="a direction; repeat it for more"
     )
-    parser.add_argument("--run", metavar="RUN", help="use a system that this run scored")
-    parser.add_argument("--model", metavar="M", help="a preset, a Hub id or a folder")
-    parser.add_argument("--mode", metavar="M", help="without --run: zero-shot, or retrieval with --corpus")
-    parser.add_argument("--protocol", metavar="P", help="corrected, thesis or a TOML file")
-    parser.add_argument("--corpus", metavar="NAME|FILE", help="without --run: the memory to draw on")
+    add_choice_options(parser)
     parser.add_argument(
         "--out",
         metavar="PATH",

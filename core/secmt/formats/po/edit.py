@@ -9,37 +9,41 @@ from secmt.formats.po.messages import Message, joined
 from secmt.units import Draft
 
 OWN_COMMENT = "# secmt: "
-MACHINE_COMMENT = f"{OWN_COMMENT}machine translation"
+_MACHINE_COMMENT = f"{OWN_COMMENT}machine translation"
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_RAW_ESCAPE = re.compile(r"(?<!\\)\\(?:[0-7]{1,3}|a|x[0-9A-Fa-f]+)")
 
 
 def filled(message: Message, drafts: Mapping[int, Draft], forms: int, end: str) -> str:
     """A message's text, with drafts for some of its forms."""
-    whole, flags = Draft.combined("", list(drafts.values())), message.flags
+    whole, was_fuzzy = Draft.combined("", list(drafts.values())), "fuzzy" in message.flags
     comments = [line for line in message.comments if not line.startswith(OWN_COMMENT)]
-    own = [] if all(draft.approved for draft in drafts.values()) else [_origin(whole, drafts.values())]
+    added = [] if whole.approved else [_origin(whole, drafts.values())]
     targets = dict.fromkeys(range(forms), "") | {form: text for form, text in message.targets.items() if text}
     if all(draft.is_usable for draft in drafts.values()):
         targets |= {form: draft.text for form, draft in drafts.items()}
-        if "fuzzy" in flags and message.marked("|"):
+        if was_fuzzy and message.marked("|"):
             comments = [line for line in comments if not line.startswith("#|")]
-            is_own = any(line.startswith(MACHINE_COMMENT) for line in message.comments)
-            own += [] if is_own else earlier_translation(message)
-        is_final = all(
-            draft.approved or (draft.from_memory and not draft.faults) for draft in drafts.values()
-        )
-        is_accepted = any(draft.approved for draft in drafts.values())
-        is_fuzzy = not is_final or ("fuzzy" in flags and len(drafts) < forms and not is_accepted)
+            added += [] if is_machine_translated(message) else earlier_translation(message)
+        has_unchecked_forms = was_fuzzy and len(drafts) < forms and not whole.approved
+        is_fuzzy = has_unchecked_forms or not all(draft.is_final for draft in drafts.values())
     else:
         # msgfmt would refuse the file, or the program crash, so the drafts go in comments.
         texts = dict.fromkeys(draft.text for draft in drafts.values() if draft.text)
-        own += [f'{OWN_COMMENT}draft: "{polib.escape(text)}"' for text in texts]
+        added += [f'{OWN_COMMENT}draft: "{polib.escape(text)}"' for text in texts]
         is_fuzzy = True
-    body = message.text[message.body.start : message.translation.start]
-    if targets == message.targets:
-        body = message.text[message.body]
-    else:
-        body += _translation(message, targets, end)
-    return rewritten(message, _with_fuzzy(_with_comments(comments, own), is_fuzzy), body, end)
+    body = message.text[message.body]
+    if targets != message.targets:
+        body = message.text[message.body.start : message.translation.start] + _translation(
+            message, targets, end
+        )
+    if is_fuzzy != was_fuzzy:
+        comments = _with_flags(comments, ["fuzzy"] * is_fuzzy + [f for f in message.flags if f != "fuzzy"])
+    return rewritten(message, _with_comments(comments, added), body, end)
+
+
+def is_machine_translated(message: Message) -> bool:
+    return any(line.startswith(_MACHINE_COMMENT) for line in message.comments)
 
 
 def rewritten(message: Message, comments: list[str], body: str, end: str) -> str:
@@ -73,7 +77,7 @@ def with_fields(header: Message | None, fields: Mapping[str, str], end: str) -> 
 def _origin(whole: Draft, drafts: Iterable[Draft]) -> str:
     if not any(draft.text for draft in drafts):
         return f"{OWN_COMMENT}REVIEW: {' '.join(whole.review.split())}"
-    origin = f"{OWN_COMMENT}memory match" if whole.from_memory else MACHINE_COMMENT
+    origin = f"{OWN_COMMENT}memory match" if whole.from_memory else _MACHINE_COMMENT
     return f"{origin}, REVIEW: {' '.join(whole.review.split())}" if whole.review else origin
 
 
@@ -81,11 +85,11 @@ def _translation(message: Message, targets: Mapping[int, str], end: str) -> str:
     lines = []
     for form, text in sorted(targets.items()):
         keyword = "msgstr" if message.plural is None else f"msgstr[{form}]"
-        strings = [f'"{polib.escape(line)}"' for line in re.findall(r"[^\n]*\n|[^\n]+", text)] or ['""']
+        strings = [f'"{polib.escape(line)}"' for line in _LINE.findall(text)] or ['""']
         lines += [f"{keyword} {strings[0]}"] if len(strings) == 1 else [f'{keyword} ""', *strings]
     translation = end.join(lines)
     # polib leaves escapes such as \033 as they are written, so they must not be escaped again.
-    for escape in set(re.findall(r"(?<!\\)\\(?:[0-7]{1,3}|a|x[0-9A-Fa-f]+)", message.text[message.body])):
+    for escape in set(_RAW_ESCAPE.findall(message.text)) if "\\" in translation else ():
         translation = translation.replace(f"\\{escape}", escape)
     return translation
 
@@ -96,12 +100,8 @@ def _with_comments(comments: list[str], added: list[str]) -> list[str]:
     return [*comments[:at], *added, *comments[at:]]
 
 
-def _with_fuzzy(comments: list[str], is_fuzzy: bool) -> list[str]:
-    """`fuzzy` goes first among the flags, as gettext has it."""
-    at = next((i for i, line in enumerate(comments) if line.startswith(("#,", "#|"))), len(comments))
-    flags = [flag.strip() for line in comments if line.startswith("#,") for flag in line[2:].split(",")]
-    if is_fuzzy == ("fuzzy" in flags):
-        return comments
-    flags = ["fuzzy"] * is_fuzzy + [flag for flag in flags if flag not in ("fuzzy", "")]
-    others = [line for line in comments[at:] if not line.startswith("#,")]
-    return [*comments[:at], *([f"#, {', '.join(flags)}"] if flags else []), *others]
+def _with_flags(comments: list[str], flags: list[str]) -> list[str]:
+    """They go last, but for an earlier source."""
+    others = [line for line in comments if not line.startswith(("#,", "#|"))]
+    previous = [line for line in comments if line.startswith("#|")]
+    return [*others, *([f"#, {', '.join(flags)}"] if flags else []), *previous]

@@ -32,6 +32,7 @@ class Message(Struct, gc=False):
     plural: str | None = None
     context: str | None = None
     comments: list[str] = []
+    flags: list[str] = []
     line: int = 0
     is_obsolete: bool = False
     text: str = ""
@@ -43,10 +44,6 @@ class Message(Struct, gc=False):
     @property
     def key(self) -> str:
         return self.source if self.context is None else f"{self.context}\x04{self.source}"
-
-    @property
-    def flags(self) -> list[str]:
-        return [flag.strip() for line in self.marked(",") for flag in line.split(",") if flag.strip()]
 
     @property
     def has_target(self) -> bool:
@@ -69,13 +66,15 @@ def parse(text: str, path: Path) -> tuple[list[Message], str]:
     while found := _MESSAGE.match(plain, start):
         body = found.start("body")
         line, counted = line + text.count("\n", counted, body), body
+        comments = [comment for line_text in found["comments"].split("\n") if (comment := line_text.strip())]
         messages.append(
             Message(
                 joined(found["source"]),
                 {int(form or 0): joined(strings) for form, strings in _FORM.findall(found["translation"])},
                 found["plural"] and joined(found["plural"]),
                 found["context"] and joined(found["context"]),
-                [comment.strip() for comment in found["comments"].split("\n") if comment.strip()],
+                comments,
+                flags_in(comments),
                 line,
                 is_obsolete=text.startswith("#~", text.rfind("\n", 0, body) + 1),
                 text=text[start : found.end()],
@@ -84,15 +83,21 @@ def parse(text: str, path: Path) -> tuple[list[Message], str]:
             )
         )
         start = found.end()
-    if (comments := _ONLY_COMMENTS.match(plain, start)) and comments.end() < len(text):
-        line = text.count("\n", 0, comments.end()) + 1
+    if (rest := _ONLY_COMMENTS.match(plain, start)) and rest.end() < len(text):
+        line = text.count("\n", 0, rest.end()) + 1
         raise InputError(f"{path} has no whole message at line {line}.", "`msgfmt -c` shows what to repair.")
     return messages, text[start:]
 
 
+def flags_in(comments: list[str]) -> list[str]:
+    flags = [flag.strip() for line in comments if line.startswith("#,") for flag in line[2:].split(",")]
+    return [flag for flag in flags if flag]
+
+
 def joined(strings: str) -> str:
     """The value of adjacent strings in quotation marks."""
-    text = "".join([string[1:-1] for string in _STRING.findall(strings)])
+    is_single = strings.count('"') == 2
+    text = strings.strip()[1:-1] if is_single else "".join([each[1:-1] for each in _STRING.findall(strings)])
     return polib.unescape(text) if "\\" in text else text
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from secmt.formats.po.edit import MACHINE_COMMENT
+from secmt.formats.po.edit import is_machine_translated
 from secmt.formats.po.messages import Message
 from secmt.formats.stand_ins import is_stand_in
 from secmt.units import PluralForm, Status, Unit
@@ -49,7 +49,7 @@ def _status(message: Message, flags: list[str], source: str, target: str) -> Sta
     if not target:
         is_key = _KEY.fullmatch(message.source) or _KEY_COMMENT in message.marked(".")
         return "locked" if is_key else "missing"
-    is_own = is_fuzzy and any(line.startswith(MACHINE_COMMENT) for line in message.comments)
+    is_own = is_fuzzy and is_machine_translated(message)
     # A translator may mean a plain copy.
     if not is_own and target != source and is_stand_in(source, target):
         return "missing"

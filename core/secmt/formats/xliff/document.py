@@ -121,7 +121,7 @@ def _without_copied_sources(segments: list[Segment]) -> list[Segment]:
         return segments
     words = {each.source for each in copies if each.unit.status == "approved"}
     return [
-        each._replace(unit=replace(each.unit, status="missing")) if each.source in words else each
+        replace(each, unit=replace(each.unit, status="missing")) if each.source in words else each
         for each in segments
     ]
 

@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from xml.sax.saxutils import escape
 
 from secmt.formats.editing import Edit, edited, language_of
+from secmt.formats.reading_characters import FORBIDDEN
 from secmt.formats.xliff import states
 from secmt.formats.xliff.segments import Segment, is_empty, sentences
 from secmt.formats.xml.inline import TOKEN, Code
 from secmt.formats.xml.parse import XML_LANG, XML_SPACE, Element, name_of
 from secmt.formats.xml.spans import Markup, around, declarations, with_attributes
 from secmt.units import Draft
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Offers = Sequence[tuple[Segment, Draft | None]]
 """Each segment of a holder, and its draft."""
@@ -28,7 +27,7 @@ def fill(markup: Markup, offers: Offers, language: str) -> Iterator[Edit]:
                 yield markup.with_attributes(segment.parent, _segment_marks(draft))
             if draft and draft.is_usable:
                 yield _target(markup, [(segment, draft)], {}, language)
-    elif holder.find("{*}seg-defs") is not None or holder.get(f"{states.MEMOQ}status"):
+    elif "seg-defs" in offers[0][0].children or holder.get(f"{states.MEMOQ}status"):
         yield from _fill_for_tool(markup, offers, language)
     else:
         yield from _fill_trans_unit(markup, offers, language)
@@ -36,27 +35,27 @@ def fill(markup: Markup, offers: Offers, language: str) -> Iterator[Edit]:
 
 def _fill_trans_unit(markup: Markup, offers: Offers, language: str) -> Iterator[Edit]:
     """Its sentences share one state."""
-    holder, target = offers[0][0].holder, offers[0][0].holder.find("{*}target")
-    prefix, indent = _prefix(holder), markup.indent(holder[0])
+    holder, children = offers[0][0].holder, offers[0][0].children
+    drafts, prefix = [draft for _, draft in offers if draft], _prefix(holder)
     added = [f'<{prefix}note from="secmt">{reason}</{prefix}note>' for reason in _reasons(offers)]
-    yield from (
-        markup.removed(note) for note in holder.iterchildren("{*}note") if note.get("from") == "secmt"
-    )
-    if usable := [draft for _, draft in offers if draft and draft.is_usable]:
-        outcome = states.outcome_of(Draft.combined("", [draft for _, draft in offers if draft]))
-        if all(draft.approved for _, draft in offers if draft):
-            outcome = "approved"
-        elif outcome == "memory" and len(usable) < len(offers):  # it cannot vouch for the other sentences
-            outcome = "machine"
+    if "note" in children:
+        notes = holder.iterchildren("{*}note")
+        yield from (markup.removed(note) for note in notes if note.get("from") == "secmt")
+    if any(draft.is_usable for draft in drafts):
+        outcome = states.shared_outcome(drafts, len(offers))
         yield _target(markup, offers, states.TARGET_MARKS[outcome], language)
         if holder.get("approved"):
             is_final = outcome in ("approved", "memory")
             yield markup.with_attributes(holder, {"approved": "yes" if is_final else "no"})
-        if target is not None and any(draft and each.unit.status == "stale" for each, draft in offers):
+        if "target" in children and any(draft and each.unit.status == "stale" for each, draft in offers):
             earlier = "".join(map(markup.whole, holder.iterchildren("{*}seg-source", "{*}target")))
             added.append(around(f'<{prefix}alt-trans alttranstype="previous-version">', earlier))
-    at = markup.spans[target if target is not None else _last_source(holder)].end
-    yield Edit(at, at, "".join(indent + element for element in added))
+    if added:
+        at, indent = (
+            markup.spans[children.get("target", _last_source(children))].end,
+            markup.indent(holder[0]),
+        )
+        yield Edit(at, at, "".join(indent + element for element in added))
 
 
 def _fill_for_tool(markup: Markup, offers: Offers, language: str) -> Iterator[Edit]:
@@ -66,13 +65,13 @@ def _fill_for_tool(markup: Markup, offers: Offers, language: str) -> Iterator[Ed
     if not usable:
         return
     yield _target(markup, offers, {}, language)
-    if (definitions := holder.find("{*}seg-defs")) is None:
+    if "seg-defs" not in offers[0][0].children:
         prefix = next(name for name, uri in holder.nsmap.items() if name and f"{{{uri}}}" == states.MEMOQ)
         marks = states.MEMOQ_MARKS[states.outcome_of(usable[0][1])]
         yield markup.with_attributes(holder, {f"{prefix}:{name}": value for name, value in marks.items()})
         return
     for segment, draft in usable:
-        definition = states.trados_definition({"seg-defs": definitions}, segment.source.get("mid", ""))
+        definition = states.trados_definition(segment.children, segment.source.get("mid", ""))
         if definition is not None:
             yield markup.with_attributes(definition, states.TRADOS_MARKS[states.outcome_of(draft)])
 
@@ -111,7 +110,7 @@ def _notes_of_unit(markup: Markup, unit: Element, reasons: list[str]) -> Iterato
 
 def _target(markup: Markup, offers: Offers, marks: states.Attributes, language: str) -> Edit:
     segment, draft = offers[0]
-    source, target = _last_source(segment.parent), segment.parent.find("{*}target")
+    source, target = _last_source(segment.children), segment.children.get("target")
     attributes = marks | declarations(segment.source, segment.parent if target is None else target)
     if target is not None and target.get(XML_LANG) and not language_of(target.get(XML_LANG)):
         attributes["xml:lang"] = language
@@ -145,6 +144,8 @@ def _sentences(markup: Markup, frame: Element, offers: Offers) -> str:
 
 def _content(markup: Markup, segment: Segment, draft: Draft) -> str:
     """The draft as XML, with the source's own inline elements."""
+    if not segment.codes:
+        return _escaped(draft.text)
     parts, uses = [], Counter[str]()
     for part in re.split(f"({TOKEN.pattern})", draft.text):
         if code := segment.codes.get(part):
@@ -167,8 +168,8 @@ def _code(markup: Markup, code: Code, copy: int | None) -> str:
     return tag if code.part == "start" else tag + markup.text[span.content : end]
 
 
-def _last_source(parent: Element) -> Element:
-    return list(parent.iterchildren("{*}source", "{*}seg-source"))[-1]
+def _last_source(children: Mapping[str, Element]) -> Element:
+    return children.get("seg-source", children["source"])
 
 
 def _prefix(element: Element) -> str:
@@ -176,4 +177,4 @@ def _prefix(element: Element) -> str:
 
 
 def _escaped(text: str) -> str:
-    return escape(_NOT_IN_XML.sub("", text), {"\r": "&#13;"})
+    return escape(FORBIDDEN.sub("", text)).replace("\r", "&#13;")

@@ -39,7 +39,7 @@ def with_plural_forms(segments: Sequence[Segment], language: str) -> list[Segmen
                 source, form = unit.source, plural_form(forms, name, unit.source)
             else:
                 source, form = sources[name]
-            result[index] = segment._replace(unit=replace(unit, source=source, plural=form))
+            result[index] = replace(segment, unit=replace(unit, source=source, plural=form))
     return result
 
 
@@ -80,8 +80,12 @@ def _groups(segments: Sequence[Segment], language: str) -> Iterator[tuple[Group,
 
 
 def _form_in_id(segment: Segment) -> re.Match[str] | None:
-    name, parent = segment.holder.get("id", ""), segment.holder.getparent()
-    if parent is not None and parent.get("restype") == "x-gettext-plurals":
+    name = segment.holder.get("id", "")
+    if (
+        name.endswith("]")
+        and (parent := segment.holder.getparent()) is not None
+        and parent.get("restype") == "x-gettext-plurals"
+    ):
         return _GETTEXT_FORM.search(name)
     return _APPLE_FORM.search(name) if ":dict/" in name or "|==|" in name else None
 

@@ -5,7 +5,8 @@ A holder is a `trans-unit` of XLIFF 1 or a `unit` of XLIFF 2.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from secmt.formats.document import LanguageTags
 from secmt.formats.xliff.states import MEMOQ, read_date, read_status
@@ -21,12 +22,14 @@ _NO_COMMENT = "No comment provided by engineer."  # Xcode
 _IN_ORDER = "Keep the tags in their order."
 
 
-class Segment(NamedTuple):
+class Segment(Struct, frozen=True, gc=False):
     unit: Unit
     tags: LanguageTags
     holder: Element
     parent: Element
     """Of its `<source>` and `<target>`: the holder, or XLIFF 2's `<segment>`."""
+    children: Mapping[str, Element]
+    """The parent's first of each name."""
     source: Element
     """The `<source>`, or the `<mrk>` of one sentence."""
     target: Element | None
@@ -89,11 +92,10 @@ def _segments(holder: Element, attributes: Mapping[str, str]) -> Iterator[Segmen
                 max_length=_max_length(attributes),
                 changed=read_date(holder, sides, sentence) or attributes.get("date", ""),
             )
-            yield Segment(unit, tags, holder, parent, source, target, by_token)
+            yield Segment(unit, tags, holder, parent, sides, source, target, by_token)
 
 
 def _children(parent: Element) -> dict[str, Element]:
-    """The first of each name."""
     return {name_of(child): child for child in reversed(parent)}
 
 

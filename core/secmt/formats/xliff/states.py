@@ -1,7 +1,7 @@
 """How XLIFF, Trados and memoQ say what has been done to a segment."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Literal
@@ -47,6 +47,7 @@ _TOOL_STATUSES: dict[str, Status] = {
     **dict.fromkeys(("RejectedTranslation", "RejectedSignOff", "Rejected"), "rejected"),
     "MachineTranslated": "machine",
 }
+_WORST_FIRST: tuple[Outcome, ...] = ("review", "machine", "memory", "approved")
 _REVIEWED = ("final", "signed-off", "reviewed")
 _MACHINE = re.compile(r"\bn?mt\b|machine|automated-translation|secmt[:-]review", re.IGNORECASE)
 
@@ -57,8 +58,17 @@ def outcome_of(draft: Draft) -> Outcome:
     return "review" if draft.faults else "memory" if draft.from_memory else "machine"
 
 
+def shared_outcome(drafts: Sequence[Draft], sentences: int) -> Outcome:
+    """The worst. The memory cannot vouch for sentences that it did not translate."""
+    outcomes = set(map(outcome_of, drafts))
+    if "memory" in outcomes and len(drafts) < sentences:
+        outcomes.add("machine")
+    return next(outcome for outcome in _WORST_FIRST if outcome in outcomes)
+
+
 def trados_definition(children: Mapping[str, Element], sentence: str) -> Element | None:
-    definitions = children.get("seg-defs", ())
+    if (definitions := children.get("seg-defs")) is None:
+        return None
     # Trados escapes the space in the mark of a sentence that was split.
     name = sentence.replace("_x0020_", " ")
     return next((each for each in definitions if name in (each.get("id"), "")), None)

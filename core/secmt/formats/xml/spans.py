@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 from xml.sax.saxutils import quoteattr
@@ -79,8 +79,9 @@ class Markup:
         start = self.spans[element].start
         before = self.text[max(start - 200, 0) : start]
         rest = before.rstrip(" \t")
-        end = next((end for end in ("\r\n", "\n", "\r") if rest.endswith(end)), None)
-        return end + before[len(rest) :] if end else ""
+        if not rest.endswith(("\n", "\r")):
+            return ""
+        return before[len(rest) - (2 if rest.endswith("\r\n") else 1) :]
 
     def with_attributes(self, element: Element, values: Mapping[str, str | None]) -> Edit:
         span = self.spans[element]
@@ -102,6 +103,11 @@ def declarations(element: Element, destination: Element) -> dict[str, str | None
 
 def with_attributes(tag: str, values: Mapping[str, str | None]) -> str:
     """A start tag with these attributes set, or removed if None, and the others as they were written."""
+    return _with_attributes(tag, tuple(values.items()))
+
+
+@lru_cache(maxsize=256)  # most of a file's targets have the same tag
+def _with_attributes(tag: str, values: tuple[tuple[str, str | None], ...]) -> str:
     missing = dict(values)
 
     def written(name: str) -> str:
@@ -115,5 +121,5 @@ def with_attributes(tag: str, values: Mapping[str, str | None]) -> str:
 
 def around(tag: str, content: str) -> str:
     """An element from its start tag, which may have been written as an empty one."""
-    name = re.split(r"[\s/>]", tag[1:])[0]
-    return f"{tag.removesuffix('>').removesuffix('/').rstrip()}>{content}</{name}>"
+    opening = tag.removesuffix(">").removesuffix("/").rstrip()
+    return f"{opening}>{content}</{opening[1:].split(maxsplit=1)[0]}>"

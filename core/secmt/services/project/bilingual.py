@@ -35,7 +35,7 @@ class BilingualUpdate(Update):
         for slots in self.messages():
             drafts = [slot.draft for slot in slots if slot.draft]
             is_withheld = not all(draft.is_usable for draft in drafts)
-            is_final = all(draft.approved or (draft.from_memory and not draft.faults) for draft in drafts)
+            is_final = all(draft.is_final for draft in drafts)
             for slot in slots:
                 if slot.draft:
                     target = _state_of(slot.unit) if is_withheld else _state(slot.draft.text, is_final)
