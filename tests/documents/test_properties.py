@@ -58,6 +58,12 @@ def test_a_file_in_ascii_stays_so_and_one_in_utf8_does_too():
     assert translated(catalogue("a=Key…")) == "a=Keyж…"
 
 
+def test_a_file_in_latin_1_is_read_as_java_reads_it(tmp_path):
+    (path := tmp_path / "messages.properties").write_bytes(b"# \xa9\na=Caf\xe9")
+    assert sources(PropertiesDocument(path)) == ["Café"]
+    assert PropertiesDocument(path).render(EN_DE, [Draft("éж")]) == b"# \xa9\na=\\u00E9\\u0436"
+
+
 def test_apostrophes_are_doubled_only_for_message_format():
     drafts = [Draft("l'a {0} d''b"), Draft("l'a")]
     assert catalogue("a=Of {0}\nb=Of").render_text(EN_DE, drafts) == "a=l''a {0} d''b\nb=l'a"

@@ -6,6 +6,7 @@ from functools import partial
 
 from secmt.common.languages import Pair
 from secmt.errors import InputError
+from secmt.formats.decoding import read_text
 from secmt.formats.document import UnsupportedFileError
 from secmt.formats.monolingual.document import Layout, MonolingualDocument
 from secmt.formats.monolingual.message import message
@@ -24,7 +25,7 @@ _ESCAPE = re.compile(rf"{_CONTINUATION}|\\(?:u(.{{0,4}})|(.))")
 _ESCAPES = {"\t": "t", "\n": "n", "\r": "r", "\f": "f"}
 _UNESCAPED = {letter: character for character, letter in _ESCAPES.items()}
 _TO_ESCAPE = re.compile(r"[\\\t\n\r\f]|\A[ =:]")
-_NOT_ASCII = re.compile(r"[^\0-~]")
+_NOT_ASCII = re.compile(r"[^\0-~]+")
 _MESSAGE_FORMAT = re.compile(r"\{\d+[,}]")
 _PRINTF = re.compile(r"%(?:\d+\$)?[-#+0,]*\d*(?:\.\d+)?[sdf]")
 _LONE_APOSTROPHE = re.compile("(?<!')'(?!')")
@@ -33,6 +34,13 @@ _TO_QUOTE = re.compile("''|'[{}]+'|'")
 
 class PropertiesDocument(MonolingualDocument):
     extensions = (".properties",)
+
+    def _decode(self) -> tuple[str, str]:
+        """Java reads a bundle that is not UTF-8 as Latin-1."""
+        try:
+            return read_text(self.path, self.encoding)
+        except InputError:
+            return read_text(self.path, self.encoding or "latin-1")
 
     def units(self, pair: Pair | None = None) -> Iterator[Unit]:
         values = [passage.inline.text for passage in self._layout(pair).passages]
@@ -92,4 +100,4 @@ def _encoded(is_ascii: bool, is_quoted: bool, value: str) -> str:
 
 
 def _as_code_units(found: re.Match[str]) -> str:
-    return "".join(f"\\u{unit}" for unit in found[0].encode("utf-16-be").hex(" ", 2).upper().split())
+    return "\\u" + found[0].encode("utf-16-be").hex(" ", 2).upper().replace(" ", "\\u")

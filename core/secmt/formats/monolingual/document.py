@@ -36,6 +36,7 @@ class MonolingualDocument(Document):
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         super().__init__(path, encoding)
         self._layouts: dict[Pair | None, Layout] = {}
+        self._worded: dict[Pair | None, list[Passage]] = {}
 
     @classmethod
     def from_text(cls, text: str) -> Self:
@@ -147,7 +148,10 @@ class MonolingualDocument(Document):
         return self._layouts[pair]
 
     def _with_words(self, pair: Pair | None) -> list[Passage]:
-        return [each for each in self._layout(pair).passages if each.has_words or each.insertion]
+        if pair not in self._worded:
+            passages = self._layout(pair).passages
+            self._worded[pair] = [each for each in passages if each.has_words or each.insertion]
+        return self._worded[pair]
 
 
 def _written(passage: Passage, draft: Draft | None, attributes: Sequence[Edit] = ()) -> str | None:
