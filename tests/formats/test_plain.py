@@ -36,7 +36,7 @@ def test_only_the_words_change(text):
     [
         ("a.docx", "PK", "tikal"),
         ("a.rst", "Keys\n====", "sphinx-build"),
-        ("a.ftl", "save = Save", "fluent2po"),
+        ("a.ftl", "save = Save", "XLIFF or PO"),
         ("a.vtt", "WEBVTT", "sub2po"),
         ("a.xcstrings", "{}", "xcodebuild"),
         ("a.unknown", "Words", r"name it \.txt"),

@@ -142,6 +142,14 @@ def test_a_monolingual_catalogue_keeps_its_translations(tmp_path):
     }
 
 
+def test_a_complete_monolingual_catalogue_is_not_touched(tmp_path):
+    theirs = "# Наш перевод\nb = Новый\na = Открыть\n"
+    out = write(tmp_path, "a_ru.properties", theirs)
+    for _ in range(2):
+        done = translate(write(tmp_path, "a.properties", "a=Open\nb=New\n"), never, out)
+        assert (out.read_text(), done.notes, done.files[0].tally.already_translated) == (theirs, [], 2)
+
+
 def test_entries_that_the_source_lacks_need_force(tmp_path):
     source = write(tmp_path, "a.properties", "a=Open\nb=New\n")
     out = write(tmp_path, "a_ru.properties", "a=Открыть\nz=Лишний\n")

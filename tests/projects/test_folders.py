@@ -9,7 +9,7 @@ from secmt.errors import InputError
 from secmt.services.project.outputs import write_own
 from secmt.units import Draft
 from tests.formats.samples import po, write
-from tests.formats.stand_in import BROKEN, StandIn, never, translate
+from tests.formats.stand_in import BROKEN, CUT_OFF, StandIn, never, translate
 
 PAGE = "# Keys\n\nKeep the key\nsafe.\n\n```sh\nmake clean\n```\n\nRead [this](one.md).\n\nLock it.\n"
 
@@ -55,6 +55,13 @@ def test_translations_in_a_folder_are_not_taken_for_sources(tmp_path):
         write(tmp_path / "docs", name, "Open")
     assert len(translate(tmp_path / "docs", StandIn()).files) == len(sources)
     assert len(translate(tmp_path / "docs", never).files) == len(sources)
+
+
+def test_a_translation_can_be_the_source_of_another(tmp_path):
+    write(tmp_path, "en/a.txt", "Open")
+    translate(tmp_path / "en", StandIn(), tmp_path / "ru")
+    translate(tmp_path / "ru", StandIn(), tmp_path / "uk", ["ru-uk"])
+    assert (tmp_path / "uk/a.txt").read_text() == "Я Я Open"
 
 
 def test_one_bad_file_costs_one_file(tmp_path):
@@ -107,6 +114,7 @@ def test_force_redoes_drafts_and_another_system_does_not(page):
     source, out = page
     assert "--force" in translate(source, never, model="other").notes[0]
     assert not translate(source, StandIn({"Lock it.": "Заприте."}), force=True).notes
+    translate(source, StandIn({"Lock it.": Draft("")}), force=True)
     assert "Заприте." in out.read_text()
 
 
@@ -120,9 +128,20 @@ def test_a_broken_draft_is_listed_and_not_asked_of_the_same_system_again(tmp_pat
     again = translate(source, never, endpoint="elsewhere")
     with (tmp_path / again.review_list).open(encoding="utf-8-sig") as file:
         [row] = csv.DictReader(file)
+    assert "Hi %s" in written.splitlines()[int(row["line"]) - 1]
     assert (row["source"], row["translation"], row["faults"]) == ("Hi %s", "'=Привет", "placeholders differ")
     assert (tmp_path / first.files[0].out).read_text() == written
     assert translate(source, StandIn(), model="other").review_list is None
+
+
+def test_only_a_segment_that_got_no_answer_is_asked_again(page):
+    source, _ = page
+    edit(source, "Lock it.", "Refused.\n\nMumbled.")
+    answers = {"Refused.": Draft("", faults=(CUT_OFF,)), "Mumbled.": Draft("", faults=(CUT_OFF,), raw="Hm")}
+    translate(source, StandIn(answers))
+    for _ in range(2):
+        translate(source, system := StandIn(answers))
+        assert system.sources == ["Refused."]
 
 
 def test_an_edit_saved_while_the_model_works_is_kept(page):

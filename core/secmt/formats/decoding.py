@@ -26,14 +26,16 @@ def check_size(path: Path, size: int, limit: int = MAX_BYTES) -> None:
         )
 
 
-def read_text(path: Path, encoding: str | None = None, hint: str = ENCODING_HINT) -> tuple[str, str]:
-    """The text, and its encoding: that of its byte-order mark, else the one given, else UTF-8."""
-    return decode(path.read_bytes(), path, encoding, hint)
+def read_text(
+    path: Path, encoding: str | None = None, hint: str = ENCODING_HINT, allow_nulls: bool = False
+) -> tuple[str, str]:
+    return decode(path.read_bytes(), path, encoding, hint, allow_nulls)
 
 
 def decode(
-    data: bytes, path: Path, encoding: str | None = None, hint: str = ENCODING_HINT
+    data: bytes, path: Path, encoding: str | None = None, hint: str = ENCODING_HINT, allow_nulls: bool = False
 ) -> tuple[str, str]:
+    """The text, and its encoding: that of its byte-order mark, else the one given, else UTF-8."""
     marked = json.detect_encoding(data)
     try:
         encoding = codecs.lookup(encoding if encoding and marked == "utf-8" else marked).name
@@ -43,7 +45,7 @@ def decode(
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"Line {line} of {path} is not valid {encoding}.", hint) from error
-    if "\0" in text:
+    if "\0" in text and not allow_nulls:
         raise InputError(f"{path} is not text in {encoding}: it holds null bytes.", hint)
     return text, encoding
 

@@ -28,6 +28,8 @@ class Document(ABC):
     extensions: ClassVar[tuple[str, ...]]
     is_bilingual: ClassVar[bool] = False
     """Whether it holds targets beside its sources. If not, its translation is a twin with the same keys."""
+    keys_are_names: ClassVar[bool] = True
+    """If not, keys are positions, which change with the structure."""
     is_compiled: ClassVar[bool] = False
     """Whether it can only be read."""
 

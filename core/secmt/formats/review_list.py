@@ -26,4 +26,5 @@ def review_list(rows: Iterable[ReviewRow]) -> bytes:
 
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
+    cell = cell.replace("\x04", " | ")  # between a gettext context and its message
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

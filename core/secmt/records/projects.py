@@ -38,6 +38,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     draft: StoredDraft | None = None
     is_withheld: bool = False
     """Whether its draft was kept out of the file."""
+    was_answered: bool = False
+    """Whether a model wrote anything for a draft that was kept out. It would write the same again."""
 
 
 class OutputRecord(Struct, frozen=True, kw_only=True):

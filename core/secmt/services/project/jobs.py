@@ -71,7 +71,7 @@ class Plan:
             try:
                 if path.suffix.lower() not in DOCUMENTS:
                     self.passed_over[UNSUPPORTED] += 1
-                elif read_record(path) or _is_translation(path, folder, self._pairs):
+                elif _is_output(path, self._pairs) or _is_translation(path, folder, self._pairs):
                     self.passed_over[TRANSLATIONS] += 1
                 else:
                     self._add(path, is_named=False)
@@ -142,6 +142,13 @@ def _distinct(jobs: Sequence[Job]) -> list[Job]:
                 f"Put {LANGUAGE} in --out." if other.pair != job.pair else "Translate one of them.",
             )
     return list(first.values())
+
+
+def _is_output(path: Path, pairs: Sequence[Pair]) -> bool:
+    """Whether secmt translated it into some language other than today's source."""
+    record = read_record(path)
+    language = record.pair.partition("-")[2] if record else ""
+    return bool(language) and not any(agree(language, pair.source) for pair in pairs)
 
 
 def _is_translation(path: Path, folder: Path, pairs: Sequence[Pair]) -> bool:

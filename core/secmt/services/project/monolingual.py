@@ -1,27 +1,20 @@
 """Updating a translation that is a file of its own, where only the record tells who wrote what."""
 
-from collections import defaultdict
-from typing import NamedTuple
-
 from msgspec.structs import replace
 
+from secmt.common.language_tags import agree
 from secmt.errors import InputError
 from secmt.formats.monolingual.document import MonolingualDocument
-from secmt.formats.stand_ins import is_stand_in
 from secmt.records.projects import Entry, OutputRecord, fingerprint, stored_path, text_fingerprint
+from secmt.services.project.earlier import UNKNOWN_SOURCE, Earlier, attributed, placed
 from secmt.services.project.jobs import Job
 from secmt.services.project.outputs import FORCE_HINT, is_own
 from secmt.services.project.update import Options, Slot, Update
 
 
-class _Earlier(NamedTuple):
-    """A text in the existing file."""
-
-    text: str
-    entry: Entry
-
-
 class MonolingualUpdate(Update):
+    """A catalogue has names for its texts. A page has none, so it can be built on only if it is on record."""
+
     document: MonolingualDocument
 
     def __init__(self, job: Job, existing: bytes, record: OutputRecord | None, options: Options) -> None:
@@ -29,43 +22,44 @@ class MonolingualUpdate(Update):
         assert isinstance(job.document, MonolingualDocument)
         self.document, self._originals = job.document, job.document.written()
         self.slots = [
-            Slot(unit, unit.key, self._source_fingerprint(unit.key, unit.source))
+            Slot(unit, unit.key, self._fingerprint(unit.key, unit.source))
             for unit in self.document.units(job.pair)
         ]
-        self._kept: dict[str, _Earlier] = {}
-        self._is_restructured = self._is_source_unchanged = False
+        self._sources = {key: self._fingerprint(key, "") for key in self._originals}
+        self._sources |= {slot.name: slot.source for slot in self.slots}
+        self._kept: dict[str, Earlier] = {}
+        self._is_current = False
+        """Whether the file holds a person's work on today's source, and need not be rewritten."""
+        self._is_frozen = False
+        """Whether that work cannot be carried into a new file."""
         if existing:
-            self._keep(type(self.document)(job.out))
-        for slot in self.slots:
-            slot.entry = earlier.entry if (earlier := self._kept.get(slot.name)) else None
-            if not self._is_restructured:
-                self.settle(slot, has_translation=slot.entry is not None and not slot.entry.is_withheld)
+            self._build_on(type(self.document)(job.out))
+        for slot in [] if self._is_frozen else self.slots:
+            slot.entry = self._kept[slot.name].entry if slot.name in self._kept else None
+            self.settle(slot, has_translation=slot.entry is not None and not slot.entry.is_withheld)
 
     def render(self) -> tuple[bytes, OutputRecord | None]:
-        if self._is_restructured:
+        if self._is_frozen:
             return self.existing, None
-        drafts = {slot.name: slot for slot in self.slots if slot.draft}
-        kept = {key: earlier for key, earlier in self._kept.items() if key not in drafts}
-        kept = {key: earlier for key, earlier in kept.items() if not earlier.entry.is_withheld}
-        texts = {key: earlier.text for key, earlier in kept.items()}
-        text = self.document.render_text(self.job.pair, self.drafts(), texts)
-        rendered, as_rendered = self.document.from_text(text), self.document.encoded(text)
-        content = as_rendered
-        if self._is_source_unchanged and not any(
-            slot.draft and slot.draft.is_usable for slot in drafts.values()
-        ):
-            content, self.needs_copy = self.existing, False
-
-        entries, wanted = {}, {slot.name: slot for slot in self.slots if slot.is_wanted}
+        drafted = {slot.name: slot for slot in self.slots if slot.draft}
+        kept = {
+            key: each for key, each in self._kept.items() if not (key in drafted or each.entry.is_withheld)
+        }
+        text = self.document.render_text(self.job.pair, self.drafts(), {key: kept[key].text for key in kept})
+        rendered = self.document.from_text(text)
+        entries = {}
         for key, written in rendered.written().items():
-            target = text_fingerprint(written)
-            if (slot := drafts.get(key)) and slot.draft:
-                entries[key] = self.entry_for(slot, target, not slot.draft.is_usable)
+            target, slot = text_fingerprint(written), drafted.get(key)
+            if slot and slot.draft:
+                entries[key] = self.entry_for(slot, target, is_withheld=not slot.draft.is_usable)
             elif key in kept:
                 entries[key] = replace(kept[key].entry, target=target)
             else:
-                source = wanted[key].source if key in wanted else self._source_fingerprint(key, "")
-                entries[key] = Entry(source, target, is_withheld=True)
+                entries[key] = Entry(self._sources.get(key, UNKNOWN_SOURCE), target, is_withheld=True)
+
+        content = as_rendered = self.document.encoded(text)
+        if self._is_current and not any(draft and draft.is_usable for draft in self.drafts()):
+            content = self.existing
         return content, OutputRecord(
             out=stored_path(self.job.out),
             digest=fingerprint(content),
@@ -74,75 +68,46 @@ class MonolingualUpdate(Update):
             entries=entries,
         )
 
-    def _keep(self, existing: MonolingualDocument) -> None:
-        record, out, has_names = self.record, self.job.out, self.document.keys_are_names
+    def _build_on(self, existing: MonolingualDocument) -> None:
+        record, has_names = self.record, self.document.keys_are_names
         is_edited = not is_own(self.existing, record)
-        if record and record.pair != str(self.job.pair):
-            raise InputError(f"{out} is not a translation for {self.job.pair}.", FORCE_HINT)
-        if not has_names and is_edited and (record is None or self.options.force):
-            raise InputError(f"{out} exists, and secmt did not write it.", FORCE_HINT)
-        if not has_names and is_edited and record and record.source != self.job.source:
-            raise InputError(f"{out} is an edited translation of another file.", FORCE_HINT)
-        self._is_source_unchanged = (
-            is_edited and record is not None and record.source_digest == self.job.digest
-        )
-        written = existing.written()
-        if is_edited and (record is None or record.frame != fingerprint(existing.frame())):
-            self.needs_copy = True
-        if not has_names and record and (self.needs_copy or written.keys() != record.entries.keys()):
-            if not self._is_source_unchanged:
-                message = f"{out} was edited outside its sentences, so it cannot follow its changed source."
-                raise InputError(message, f"Edit it yourself, or move it away. {FORCE_HINT}")
-            self._is_restructured, self.needs_copy = True, False
-            return
-        self._place(self._earlier_texts(written))
-
-    def _earlier_texts(self, written: dict[str, str]) -> dict[str, _Earlier]:
-        """What the record does not know is taken for a person's translation of today's source."""
-        entries, sources, earlier = self.record.entries if self.record else {}, self._sources(), {}
-        copies = {
-            key for key, text in written.items() if key not in entries and text == self._originals.get(key)
-        }
-        is_a_copy = 2 * len(copies) > len(written)
-        for key, text in written.items():
-            entry, target = entries.get(key), text_fingerprint(text)
-            if entry and entry.target == target:
-                earlier[key] = _Earlier(text, entry)
-            elif entry or not (
-                is_stand_in(self._originals.get(key, ""), text) or (is_a_copy and key in copies)
-            ):
-                source = entry.source if entry else sources.get(key, "")
-                if text.strip() or not self.document.keys_are_names:
-                    earlier[key] = _Earlier(text, Entry(source, target, by_person=True))
-        return earlier
-
-    def _place(self, earlier: dict[str, _Earlier]) -> None:
-        """A text goes to the unit with its key and source, or else to one with its source."""
-        sources, has_names = self._sources(), self.document.keys_are_names
-        moved: dict[str, list[str]] = defaultdict(list)
-        for key, (_, entry) in earlier.items():
-            if has_names and sources.get(key) == entry.source:
-                self._kept[key] = earlier[key]
-            else:
-                moved[entry.source].append(key)
-        for key, source in sources.items():
-            if key not in self._kept and moved[source]:
-                self._kept[key] = earlier[moved[source].pop(0)]
-        for slot in self.slots:
-            slot.is_out_of_date = has_names and slot.name in earlier and slot.name not in self._kept
-        if (strangers := moved[""]) and not self.options.force:
-            raise InputError(
-                f"{self.job.out} has entries that its source lacks: {', '.join(strangers[:5])}.",
-                "Add --force to leave those out and keep the rest. A copy is then kept.",
+        self._check_origin(is_edited)
+        written, entries = existing.written(), record.entries if record else {}
+        if is_edited:
+            self.needs_copy = record is None or record.frame != fingerprint(existing.frame())
+            self._is_current = (
+                record.source_digest == self.job.digest if record else written.keys() == self._sources.keys()
             )
-        left = (key for keys in moved.values() for key in keys)
-        self.dropped = {key: earlier[key].text for key in left if earlier[key].entry.by_person}
+        earlier = attributed(written, entries, self._originals, self._sources)
+        self._kept, left = placed(earlier, self._sources, has_names)
+        extra = [
+            key for key, each in left.items() if each.entry.source == UNKNOWN_SOURCE and each.entry.by_person
+        ]
+        if has_names and extra and not self.options.force:
+            self._freeze(f"has entries that its source lacks: {', '.join(extra[:5])}", "leave those out")
+        elif not has_names and (self.needs_copy or written.keys() != entries.keys()):
+            self._freeze("was edited outside its sentences, and its source has changed", "replace it")
+        else:
+            self.dropped = {key: each.text for key, each in left.items() if each.entry.by_person}
+            self._is_current &= not self.dropped
+        for slot in self.slots:
+            slot.is_out_of_date = has_names and slot.name in left
 
-    def _sources(self) -> dict[str, str]:
-        """For each place that a text can have, in order, the fingerprint of its source."""
-        wordless = {key: self._source_fingerprint(key, "") for key in self._originals}
-        return wordless | {slot.name: slot.source for slot in self.slots}
+    def _check_origin(self, is_edited: bool) -> None:
+        record, out = self.record, self.job.out
+        if record and not agree(record.pair.partition("-")[2], self.job.pair.target):
+            raise InputError(f"{out} is not a translation into {self.job.pair.target}.", FORCE_HINT)
+        if is_edited and not self.document.keys_are_names:
+            if record is None or self.options.force:
+                raise InputError(f"{out} exists, and secmt has no record of writing it.", FORCE_HINT)
+            if record.source != self.job.source:
+                raise InputError(f"{out} is an edited translation of another file.", FORCE_HINT)
 
-    def _source_fingerprint(self, key: str, text: str) -> str:
-        """Its markup counts too, or a translation would keep a link that the source has changed."""
+    def _freeze(self, reason: str, remedy: str) -> None:
+        if not self._is_current:
+            raise InputError(f"{self.job.out} {reason}.", f"Add --force to {remedy}. A copy is then kept.")
+        self._is_frozen = True
+
+    def _fingerprint(self, key: str, text: str) -> str:
+        """Of a source. Its markup counts too, or a translation would keep a link that has changed."""
         return fingerprint(f"{text}\0{' '.join(self._originals.get(key, '').split())}")

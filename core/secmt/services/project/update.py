@@ -35,6 +35,7 @@ class Slot(Struct):
     """The fingerprint of all that its translation depends on."""
     entry: Entry | None = None
     """From the last run, if the file still has what this describes."""
+    has_translation: bool = False
     is_wanted: bool = False
     is_out_of_date: bool = False
     draft: Draft | None = None
@@ -65,10 +66,10 @@ class Update(ABC):
 
     def settle(self, slot: Slot, has_translation: bool) -> None:
         """Decide whether to ask for a unit. A draft that failed is not asked of the same system again."""
-        entry, record = slot.entry, self.record
+        entry, record, slot.has_translation = slot.entry, self.record, has_translation
         if has_translation:
             slot.is_wanted = self.options.force and entry is not None and not entry.by_person
-        elif entry and entry.is_withheld and entry.draft and entry.draft.text and record:
+        elif entry and entry.was_answered and entry.draft and record:
             slot.is_wanted = self.options.force or record.system != self.options.system
             slot.draft = None if slot.is_wanted else entry.draft.restored()
         else:
@@ -77,7 +78,11 @@ class Update(ABC):
     def offer(self, drafts: dict[tuple[str, str], Draft]) -> None:
         """Take drafts, by a slot's name and source."""
         for slot in self.slots:
-            if slot.is_wanted and (draft := drafts.get((slot.name, slot.source))):
+            if not slot.is_wanted or not (draft := drafts.get((slot.name, slot.source))):
+                continue
+            if slot.has_translation and not draft.is_usable:
+                slot.is_wanted = False  # the earlier draft is better than none
+            else:
                 slot.draft = draft if draft.text or draft.faults else replace(draft, faults=(NO_TRANSLATION,))
         for index, fault in self.document.faults(self.job.pair, self.drafts()).items():
             if draft := self.slots[index].draft:
@@ -95,7 +100,9 @@ class Update(ABC):
         """Of a slot that has a draft."""
         assert slot.draft
         stored = StoredDraft.of(slot.draft) if slot.draft.faults or is_withheld else None
-        return Entry(slot.source, target, slot.draft.approved, stored, is_withheld)
+        is_repeated = slot.entry is not None and slot.entry.was_answered and not slot.is_wanted
+        was_answered = is_withheld and bool(slot.draft.text or slot.draft.raw or is_repeated)
+        return Entry(slot.source, target, slot.draft.approved, stored, is_withheld, was_answered)
 
     def tally(self) -> Tally:
         counts, reasons, lines = Counter[str](), Counter[str](), {}
@@ -128,10 +135,21 @@ class Update(ABC):
         )
 
     def review_rows(self) -> Iterator[ReviewRow]:
+        """Once the file is saved, since they give its lines."""
         out = str(self.job.out)
-        for slot in self.slots:
-            if (draft := slot.standing) and draft.faults:
-                yield ReviewRow(
-                    out, slot.unit.line, slot.unit.key, slot.unit.source, draft.text, draft.review
-                )
-        yield from (ReviewRow(out, 0, key, "", text, REPLACED) for key, text in self.dropped.items())
+        if flagged := [
+            (slot.unit, draft) for slot in self.slots if (draft := slot.standing) and draft.faults
+        ]:
+            saved = type(self.document)(self.job.out)
+            lines = {
+                unit.key: unit.line for unit in saved.units(self.job.pair if saved.is_bilingual else None)
+            }
+            for unit, draft in flagged:
+                line = lines.get(unit.key, 0)
+                yield ReviewRow(out, line, self._shown(unit.key), unit.source, draft.text, draft.review)
+        yield from (
+            ReviewRow(out, 0, self._shown(key), "", text, REPLACED) for key, text in self.dropped.items()
+        )
+
+    def _shown(self, key: str) -> str:
+        return key if self.document.keys_are_names else ""
