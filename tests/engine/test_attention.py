@@ -35,6 +35,7 @@ def plain(query, key, value, group, scale, window=None, causal=False):
 def test_a_step_through_joined_heads_equals_plain_attention(heads, key_heads, channels, monkeypatch):
     if not on_gpu():
         monkeypatch.setattr(attention, "_flash", plain)
+    monkeypatch.setattr(attention, "FEW_SEQUENCES", 0)
     torch.manual_seed(0)
     query = torch.randn(3, heads, channels).to(device(), compute_dtype())
     key, value = torch.randn(2, 200, key_heads, channels).to(query)
@@ -66,9 +67,9 @@ def reference(query, key, value, group, scale, window, cap):
 
 @pytest.mark.parametrize("window", [None, 40])
 @pytest.mark.parametrize("counts", [[1, 1, 1], [1, 90, 7]])
-@pytest.mark.parametrize("kernel", ["soft cap", "memory-efficient"])
+@pytest.mark.parametrize("kernel", ["soft cap", "memory-efficient", "flash"])
 def test_the_other_kernels_equal_attention_one_sequence_at_a_time(kernel, counts, window):
-    if kernel == "memory-efficient" and not on_gpu():
+    if kernel != "soft cap" and not on_gpu():
         pytest.skip("needs a GPU")
     torch.manual_seed(0)
     query = torch.randn(sum(counts), 8, 64).to(device(), compute_dtype())
@@ -82,6 +83,7 @@ def test_the_other_kernels_equal_attention_one_sequence_at_a_time(kernel, counts
         attend, cap = step_in_place if group.longest == 1 else attend_plainly, 1.5
         output = attend(query, key, value, group, 0.2, window, cap)
     else:
-        output, cap = attention._attend_memory_efficiently(query, key, value, group, 0.2, window), None
+        attend = attention._attend_with_flash if kernel == "flash" else attention._attend_memory_efficiently
+        output, cap = attend(query, key, value, group, 0.2, window), None
     expected = reference(query.float(), key.float(), value.float(), group, 0.2, window, cap)
     assert kit.gap(output, expected) < kit.TOLERANCE / 4

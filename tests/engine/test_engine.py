@@ -14,6 +14,7 @@ from secmt.backends.local.generate.sequence import Sequence
 from secmt.backends.local.model.fast_path import packed_logits
 from secmt.backends.local.model.lora import new_adapter
 from secmt.backends.local.model.merging import merge_adapter, round_stochastically, unmerge_adapter
+from secmt.backends.local.model.one_token import FourBitCopy
 from secmt.config.protocol import load_protocol
 from secmt.prompts.training_set import TrainingSet
 from tests.engine import kit
@@ -96,7 +97,8 @@ def test_a_long_list_holds_up_no_single_sentence(tiny_model, passes, monkeypatch
 
 @kit.exact
 @pytest.mark.parametrize("name", ["corrected", "thesis"])
-def test_a_draft_saves_passes_and_changes_no_output(tiny_model, passes, name):
+def test_a_draft_saves_passes_and_changes_no_output(tiny_model, passes, name, monkeypatch):
+    monkeypatch.setattr("secmt.backends.local.generate.engine.RUNS_AHEAD", name == "thesis")
     model, protocol = kit.backend(tiny_model), load_protocol(name, SHORT)
     (query,) = kit.queries(1, "one-shot")
     expected = texts(model, [query], protocol)
@@ -106,8 +108,8 @@ def test_a_draft_saves_passes_and_changes_no_output(tiny_model, passes, name):
     # A random model's text does not tokenise back to its tokens, so the draft is given as those.
     edited = [*answer[:6], 7, 8, *answer[7:15], *answer[17:]]
     encoder = model._model().encoder
-    tokenise = encoder._plain
-    encoder._plain = lambda texts: [edited] if texts == ["D"] else tokenise(texts)
+    tokenise = encoder.tokens
+    encoder.tokens = lambda text: edited if text == "D" else tokenise(text)
     passes.clear()
     assert texts(model, [structs.replace(query, draft="D")], protocol) == expected
     assert len(passes) <= len(answer) / 3
@@ -155,3 +157,15 @@ def test_guesses_get_the_logits_that_single_steps_do(tiny_model, penalty):
     for _ in range(2):
         other, guessing = Sequence(text[5:], 9, start=1), Sequence(text[:35], 9, start=50, guesses=text[35:])
         assert kit.gap(runner.logits([other, guessing])[1:], torch.cat(stepped)) < kit.TOLERANCE
+
+
+@pytest.mark.skipif(not on_gpu(), reason="only a GPU keeps both forms")
+def test_a_lone_sequence_steps_through_nf4_weights_to_the_same_logits(tiny_model):
+    model, text = kit.backend(tiny_model, "nf4")._model().model, list(range(20, 300))
+    runner = ModelRunner(model, KVCache(model, Capacity(400, 1)), 1.0, True, FourBitCopy(model))
+    seq = Sequence(text[:-4], 9, start=50)
+    runner.logits([seq])
+    for token in text[-4:]:
+        seq.tokens.append(token)
+        stepped = runner.logits([seq]).clone()
+    assert kit.gap(stepped, runner.logits([Sequence(text, 9, start=50)])) < kit.TOLERANCE

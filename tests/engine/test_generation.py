@@ -58,6 +58,7 @@ def assert_equals_stock(folder, asked, protocol):
 @pytest.mark.parametrize("name", ["corrected", "thesis"])
 def test_batched_tokens_equal_generate_one_prompt_at_a_time(architecture, name, monkeypatch):
     monkeypatch.setattr(engine, "MAX_SEQUENCES", 3)  # They then wait, reuse slots and share prefixes.
+    monkeypatch.setattr(engine, "RUNS_AHEAD", name == "thesis")  # As on a GPU.
     assert_equals_stock(
         architecture[0],
         kit.queries(3) + kit.queries(4, "two-shot"),
@@ -147,6 +148,7 @@ def test_unpacking_nf4_weights_frees_the_packed_ones_at_once(tiny_model):
     assert all(weight() is None for weight in packed)
 
 
+@kit.exact
 def test_a_preamble_does_not_use_up_the_translations_budget(tiny_model, monkeypatch):
     model, protocol = (
         kit.backend(tiny_model),
@@ -190,7 +192,6 @@ def test_a_segment_too_large_for_the_card_costs_no_other(tiny_model, monkeypatch
     ]
 
 
-@pytest.mark.skip(reason="loading takes the reference too late")
 def test_a_change_that_shows_only_at_real_lengths_keeps_a_model_off_the_packed_path(tiny_model, monkeypatch):
     def wrong_past_twelve_tokens(query, key, cos, sin):
         early = (torch.arange(query.shape[2], device=query.device) < 12)[:, None]

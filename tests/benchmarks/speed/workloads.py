@@ -52,6 +52,7 @@ def _items(encoder, tests, examples, seed):
             (query,) = prompter.queries(
                 [segment.texts[pair.source]], protocol.prompt.template, chance.choice(SHOTS)
             )
+            query = structs.replace(query, draft="")  # It would not match what random weights write.
             (prompt,) = encoder.prompts([query.prompt], protocol.prompt)
             reference = segment.texts[pair.target]
             items.append(Item(query, prompt, reference, encoder.count(reference) + 1))

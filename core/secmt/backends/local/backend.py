@@ -40,7 +40,7 @@ class LocalBackend:
         quantization = plan.quantization
         if quantization == "auto":
             quantization = "nf4" if on_gpu() else "none"
-        self._dtype = compute_dtype(plan.dtype, located.parameters or _rough_parameters(located.folder))
+        self._dtype = compute_dtype(plan.dtype, located.parameters)
         self.record = model_record(located, quantization, str(self._dtype).removeprefix("torch."))
         self._located, self._plan = located, plan
         self._rank, self._emit, self._memory_gib = rank, emit, settings.gpu_memory_gib
@@ -82,7 +82,7 @@ class LocalBackend:
 
     def wait_for_everyone(self) -> None:
         if self._rank.world_size > 1:
-            from secmt.backends.local.train.trainer import wait_for_everyone
+            from secmt.backends.local.distributed import wait_for_everyone
 
             self._dispatcher.run_alone(wait_for_everyone)
 
@@ -178,7 +178,3 @@ class LocalBackend:
             raise SecmtError(
                 f"{self.record.source} ran out of GPU memory, even with the smallest batch.", hint
             ) from error
-
-
-def _rough_parameters(folder: Path | None) -> float | None:
-    return sum(file.stat().st_size for file in folder.iterdir()) / 2 if folder else None

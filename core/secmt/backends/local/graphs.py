@@ -26,7 +26,7 @@ class Graphs:
             return function(*(tensor.to(device()) for tensor in inputs))
         key = (name, *(tensor.shape for tensor in inputs), *settings.values())
         if key not in self._graphs:
-            placed = [tensor.to(device()) for tensor in inputs]
+            placed = [tensor.to(device(), non_blocking=True) for tensor in inputs]
             if name not in self._warm:  # Libraries set themselves up on a first call.
                 with _capturing_stream():
                     result = function(*placed)

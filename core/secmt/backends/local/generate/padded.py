@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList, StoppingCriteriaList
 
 from secmt.backends.local.device import device
-from secmt.backends.local.generate.runner import greedy
+from secmt.backends.local.generate.runner import Choices
 from secmt.backends.local.generate.sequence import Sequence
 
 MOST_TOKENS = 16_384
@@ -22,7 +22,7 @@ class _Follower(LogitsProcessor):
         self._done = [False] * len(batch)
 
     def __call__(self, input_ids: Tensor, scores: Any) -> Any:
-        for position, (seq, token) in enumerate(zip(self._batch, greedy(scores), strict=True)):
+        for position, (seq, token) in enumerate(zip(self._batch, Choices(scores).wait(), strict=True)):
             self._done[position] = self._done[position] or seq.accept([token])
         return scores
 
@@ -31,12 +31,9 @@ class _Follower(LogitsProcessor):
 
 
 def generate(model: Any, waiting: list[Sequence], penalty: float, share: float) -> list[Sequence]:
-    """Finish as many of the first sequences as make one batch."""
-    batch = waiting[:1]
-    for seq in waiting[1:]:
-        if (len(batch) + 1) * max(each.size for each in [*batch, seq]) > MOST_TOKENS * share:
-            break
-        batch.append(seq)
+    """Finish as many of the largest sequences as make one batch."""
+    by_size = sorted(waiting, key=lambda seq: -seq.size)
+    batch = by_size[: max(int(MOST_TOKENS * share) // by_size[0].size, 1)]
     ids = pad_sequence([torch.tensor(seq.tokens) for seq in batch], True, -1, "left").to(device())
     follower = _Follower(batch)
     model.generation_config = GenerationConfig()  # The makers' sampling and penalties are not the protocol's.

@@ -17,7 +17,7 @@ class Request:
     def __init__(self, loaded: Loaded, queries: Iterable[Query], protocol: Protocol) -> None:
         self._loaded, self._queries, self._decoding = loaded, list(queries), protocol.decoding
         self._encoder = encoder = loaded.encoder
-        self._ends_by_itself = bool(protocol.prompt.use_chat_template and encoder._tokenizer.chat_template)
+        self._ends_by_itself = encoder.is_chat(protocol.prompt)
         self._extended: set[Sequence] = set()
         self.indices: dict[Sequence, int] = {}
         """The sequences to generate, each with its query's index."""
@@ -29,7 +29,7 @@ class Request:
             prompt = prompts[index]
             budget, room = token_budget(self._decoding, expected_tokens[index]), loaded.context - len(prompt)
             if room >= budget / 2:
-                draft = encoder._plain([query.draft])[0] if query.draft else []
+                draft = encoder.tokens(query.draft) if query.draft else []
                 self.indices[Sequence(prompt, min(budget, room), self._is_done, draft)] = index
             else:
                 self.refused[index] = Output("", "too-long", len(prompt), 0, loaded.path)

@@ -1,5 +1,6 @@
 """One forward pass over a batch of sequences."""
 
+from contextlib import nullcontext
 from itertools import accumulate
 from typing import Any
 
@@ -8,30 +9,51 @@ import torch
 from torch import Tensor
 from transformers import RepetitionPenaltyLogitsProcessor
 
-from secmt.backends.local.device import device
+from secmt.backends.local.device import device, on_gpu
 from secmt.backends.local.generate.kv_cache import KVCache
 from secmt.backends.local.generate.sequence import Sequence
 from secmt.backends.local.graphs import Graphs, round_up
+from secmt.backends.local.model.one_token import FourBitCopy
 from secmt.backends.local.model.packing import Group, Keys, Packing
 
 GRAPH_TOKENS, GRAPH_SEQUENCES, GRAPH_LOGITS = 1024, 64, 128
 """The largest pass with prompts or guesses in it that is a graph. A larger one keeps the GPU busy anyway."""
 
+Columns = tuple[list[int], list[int], list[int]]
+
+
+class Choices:
+    """The likeliest token for each row of logits, or -1 where they are not finite. The device may lag."""
+
+    def __init__(self, logits: Tensor) -> None:
+        best, tokens = logits.max(-1)
+        self.on_device = torch.where(best.isfinite(), tokens, -1)
+        self._tokens = self.on_device.to("cpu", non_blocking=True)
+        self._arrival = torch.cuda.current_stream().record_event() if logits.is_cuda else None
+
+    def wait(self) -> list[int]:
+        if self._arrival:
+            self._arrival.synchronize()
+        return self._tokens.tolist()
+
 
 def is_stepping(seq: Sequence) -> bool:
     """Whether a pass has only its latest token to read."""
-    return 0 < seq.cached == len(seq.tokens) - 1 and not seq.guesses
-
-
-def greedy(logits: Tensor) -> list[int]:
-    """The likeliest tokens, with -1 where the logits are not finite."""
-    best, tokens = logits.max(-1)
-    return torch.where(best.isfinite(), tokens, -1).tolist()
+    return seq.cached >= max(len(seq.tokens) - 1, 1) and not seq.guesses
 
 
 class ModelRunner:
-    def __init__(self, model: Any, cache: KVCache, penalty: float, graphed: bool) -> None:
-        self._model, self.cache = model, cache
+    def __init__(
+        self,
+        model: Any,
+        cache: KVCache,
+        penalty: float,
+        graphed: bool,
+        four_bit_copy: FourBitCopy | None = None,
+    ) -> None:
+        self._model, self.cache, self._four_bit_copy = model, cache, four_bit_copy
+        self._chosen = torch.zeros(cache.capacity.sequences + GRAPH_LOGITS, dtype=torch.long, device=device())
+        self._shapes_seen: set[tuple[int, int, int]] = set()
         self._penalise: Any = RepetitionPenaltyLogitsProcessor(float(penalty)) if penalty != 1 else None
         self._graphs = Graphs(graphed)
         # Recurrent layers and plain attention lay out prompts by their lengths, which a graph cannot.
@@ -39,24 +61,34 @@ class ModelRunner:
         # A recurrent state cannot take a wrong guess back, and beside graphs a pass without one is slow.
         self.verifies_guesses = self._graphs_prompts if graphed else not cache.states
 
+    def run(self, batch: list[Sequence]) -> Choices:
+        """Start a pass. The next may start before its choices have come, and reads them on the device."""
+        choices = Choices(self.logits(batch))
+        self._chosen[: len(choices.on_device)] = choices.on_device
+        return choices
+
     def logits(self, batch: list[Sequence]) -> Tensor:
         """For each sequence, a row for its next token and one after each guess. Stepping ones come first."""
-        tokens, scored, counts = list[tuple[int, int, int]](), list[int](), list[int]()
+        tokens: Columns = [], [], []
+        (ids, positions, slots), scored, counts = tokens, list[int](), list[int]()
         stepping = sum(map(is_stepping, batch))
         for seq in batch:
-            unread = seq.tokens[seq.cached :] + seq.guesses
-            positions = range(seq.cached, seq.cached + len(unread))
-            tokens += zip(unread, positions, range(seq.start + seq.cached, self.cache.end), strict=False)
-            scored += range(len(tokens) - len(seq.guesses) - 1, len(tokens))
-            counts.append(len(unread))
-            seq.cached = len(seq.tokens)
+            unread = seq.tokens[seq.cached :] or [-1 - seq.row]  # A negative id is a row of the last pass.
+            end = seq.cached + len(unread) + len(seq.guesses)
+            ids += unread + seq.guesses
+            positions += range(seq.cached, end)
+            slots += range(seq.start + seq.cached, seq.start + end)
+            counts.append(end - seq.cached)
+            seq.cached, seq.row = seq.cached + len(unread), len(scored)
+            scored += range(len(ids) - len(seq.guesses) - 1, len(ids))
         sequences = [(seq.start, seq.cached + len(seq.guesses), seq.state) for seq in batch]
         rows, longest = len(scored), max(length for _, length, _ in sequences)
 
-        shape = self._graph_shape(len(tokens), len(batch), rows, stepping == len(batch))
+        shape = self._graph_shape(len(ids), len(batch), rows, stepping == len(batch))
         if shape is None:
             per_token, per_sequence, rows_at = (
-                each.to(device()) for each in _as_tensors(tokens, sequences, counts, scored)
+                each.to(device(), non_blocking=True)
+                for each in _as_tensors(tokens, sequences, counts, scored)
             )
             return self._forward(per_token, per_sequence, rows_at, stepping, max(counts), longest)
 
@@ -65,7 +97,8 @@ class ModelRunner:
         all_step = stepping == len(batch)
         counts += [int(all_step)] * (sequence_count - len(batch))
         sequences += [(0, 1, 0)] * (sequence_count - len(batch))
-        tokens += [(0, 0, 0)] * (token_count - len(tokens))
+        for column in tokens:
+            column += [0] * (token_count - len(column))
         scored += [0] * (row_count - rows)
         return self._graphs.run(
             self._forward,
@@ -89,7 +122,10 @@ class ModelRunner:
             and rows <= GRAPH_LOGITS
         ):
             size = _graph_size(max(tokens, 32))
-            return size, GRAPH_SEQUENCES, min(size, GRAPH_LOGITS)
+            shape = size, GRAPH_SEQUENCES, min(size, GRAPH_LOGITS)
+            if shape in self._shapes_seen:  # A run's last prompts would not repay a capture.
+                return shape
+            self._shapes_seen.add(shape)
         return None
 
     @torch.no_grad()
@@ -103,6 +139,7 @@ class ModelRunner:
         longest: int,
     ) -> Tensor:
         (ids, positions, slots), (starts, first_slots, lengths, states) = per_token, per_sequence
+        ids = torch.where(ids < 0, self._chosen[(-1 - ids).clamp(min=0)].clamp(min=0), ids)
         # Sequences with one new token have kernels of their own.
         decode = (0, stepping, stepping, 1)
         prefill = (stepping, len(starts) - 1, len(ids) - stepping, max(most_unread, 2))
@@ -113,13 +150,14 @@ class ModelRunner:
                 groups.append(
                     Group(tokens, starts[first : end + 1] - first, most_tokens, keys, states[first:end])
                 )
-        logits: Tensor = self._model(
-            input_ids=ids[None],
-            position_ids=positions[None],
-            use_cache=False,
-            logits_to_keep=scored,
-            packing=Packing(groups, self.cache.layers, slots, states=self.cache.states),
-        ).logits[0]
+        with self._four_bit_copy.in_use() if self._four_bit_copy and len(ids) == 1 else nullcontext():
+            logits: Tensor = self._model(
+                input_ids=ids[None],
+                position_ids=positions[None],
+                use_cache=False,
+                logits_to_keep=scored,
+                packing=Packing(groups, self.cache.layers, slots, states=self.cache.states),
+            ).logits[0]
         if self._penalise:
             self.cache.tokens[slots] = ids
             # Before a sequence's start its first token repeats, which changes nothing.
@@ -136,7 +174,7 @@ def _graph_size(size: int) -> int:
 
 
 def _as_tensors(
-    tokens: list[tuple[int, int, int]],
+    tokens: Columns,
     sequences: list[tuple[int, int, int]],
     counts: list[int],
     scored: list[int],
@@ -144,5 +182,8 @@ def _as_tensors(
     """Each token's id, position and slot; each sequence's first token, first slot, length and state."""
     # Kernels want one start more than there are sequences.
     per_sequence = [tuple(accumulate(counts, initial=0)), *zip(*sequences, (0, 0, 0), strict=True)]
-    arrays = np.array(list(zip(*tokens, strict=True))), np.array(per_sequence, np.int32), np.array(scored)
-    return [torch.from_numpy(array) for array in arrays]
+    arrays = np.array(tokens), np.array(per_sequence, np.int32), np.array(scored)
+    tensors = [torch.from_numpy(array) for array in arrays]
+    return (
+        [tensor.pin_memory() for tensor in tensors] if on_gpu() else tensors
+    )  # Else a copy waits for the GPU.

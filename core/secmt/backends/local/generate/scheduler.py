@@ -16,8 +16,8 @@ class Scheduler:
 
     def add(self, sequences: list[Sequence]) -> None:
         """They take turns with those already waiting, so that a long list holds up no single sentence."""
-        # Large ones start first, so that the last steps are not spent on one straggler.
-        arriving = sorted(sequences, key=lambda seq: -seq.size)
+        # Long outputs start first, so that the last steps are not spent on one straggler.
+        arriving = sorted(sequences, key=lambda seq: -seq.budget)
         for turn, seq in enumerate(arriving, self.waiting[0].turn + 1 if self.waiting else 0):
             seq.turn = turn
         self.waiting = sorted(self.waiting + arriving, key=attrgetter("turn"))

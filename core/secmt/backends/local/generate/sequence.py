@@ -10,6 +10,7 @@ PREFIX_TOKENS = 64
 """How much of two prompts is compared for a common prefix."""
 CONTEXT_TOKENS = 4
 """How many of the latest tokens are looked up in a draft."""
+MOST_MISSES = 6
 
 
 @dataclass(slots=True, eq=False)
@@ -32,13 +33,17 @@ class Sequence:
     reserved: int = 0
     """How many slots it has there."""
     cached: int = 0
-    """How many of its tokens have their keys and values there."""
+    """How many of its tokens have their keys and values there. If all, its next is still on the device."""
+    row: int = 0
+    """Its first row of logits in the last pass."""
     state: int = 0
     """Its place among the recurrent states, if the model has any."""
     guesses: list[int] = field(default_factory=list)
     """Tokens of the draft that the next pass verifies."""
     draft_position: int = 0
     """Where in the draft the next token is expected."""
+    misses: int = 0
+    """Passes since a guess was last right."""
 
     def __post_init__(self) -> None:
         self.prompt_length = len(self.tokens)
@@ -67,6 +72,8 @@ class Sequence:
             return matched, -abs(position - self.draft_position)
 
         self.draft_position = max(range(len(self.draft)), key=fit)
+        if self.misses >= MOST_MISSES and fit(self.draft_position)[0] < 2:
+            return  # The answer has left the draft, and a wrong guess is not quite free.
         count = min(count, self.reserved - len(self.tokens) - 1)
         self.guesses = self.draft[self.draft_position : self.draft_position + count]
 
@@ -82,6 +89,7 @@ class Sequence:
             if self.is_done(self):
                 return True
             if token != guess:
+                self.misses += 1
                 break
-            self.cached += 1
+            self.cached, self.misses = self.cached + 1, 0
         return False

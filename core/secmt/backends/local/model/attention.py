@@ -9,12 +9,14 @@ from torch import Tensor
 from transformers import AttentionInterface
 
 from secmt.backends.local.model.cpu_attention import attend_on_cpu
-from secmt.backends.local.model.packing import Group, Packing
+from secmt.backends.local.model.packing import Group, Packing, put_rows
 from secmt.backends.local.model.plain_attention import attend_plainly
 
 NAME = "secmt_packed"
 WIDEST_HEAD = 256
 """The most channels that the flash kernel takes."""
+FEW_SEQUENCES = 4
+"""Told that each has one token, torch splits their keys over the GPU. With more sequences, that is slower."""
 
 
 def attend(
@@ -34,9 +36,10 @@ def attend(
         raise NotImplementedError("its attention has sinks")
     # [1, head, token, channel] to [token, head, channel]; squeeze, unlike an index, has a free backward.
     query, key, value = (states.squeeze(0).transpose(0, 1) for states in (query, key, value))
-    if packing.kv_cache is not None:
+    if packing.kv_cache is not None and packing.new_slots is not None:
         keys, values = packing.kv_cache[module.layer_idx]
-        keys[packing.new_slots], values[packing.new_slots] = key, value
+        put_rows(keys, packing.new_slots, key)
+        put_rows(values, packing.new_slots, value)
         key, value = keys, values
     elif packing.seen is not None:
         key, value = key.index_select(0, packing.seen), value.index_select(0, packing.seen)
@@ -70,7 +73,7 @@ def has_flash(dtype: torch.dtype) -> bool:
 def _attend_with_flash(
     query: Tensor, key: Tensor, value: Tensor, group: Group, scale: float, window: int | None
 ) -> Tensor:
-    if group.longest > 1 or window or not group.keys:
+    if group.longest > 1 or window or not group.keys or group.tokens <= FEW_SEQUENCES:
         return _flash(query, key, value, group, scale, window, causal=True)
     # The kernel computes a tile of rows for each head, and one token would leave it nearly empty. So
     # neighbouring key heads pose as one wide head, whose tile is shorter, and their query heads as its
@@ -104,7 +107,7 @@ def _flash(
         value,
         group.starts,
         (keys or group).starts,
-        max(group.longest, 2),  # At 1, torch would regroup the heads itself, for another kernel.
+        group.longest if group.tokens <= FEW_SEQUENCES else max(group.longest, 2),
         (keys or group).longest,
         0.0,
         causal,
@@ -149,8 +152,8 @@ def _memory_efficient(
         bias=None,
         cu_seqlens_q=group.starts,
         cu_seqlens_k=(keys or group).starts,
-        max_seqlen_q=group.longest,
-        max_seqlen_k=(keys or group).longest,
+        max_seqlen_q=min(group.longest, len(query)),
+        max_seqlen_k=min((keys or group).longest, len(key)),
         dropout_p=0.0,
         custom_mask_type=causal_from_bottom_right if causal else 0,
         compute_log_sumexp=query.requires_grad or value.requires_grad,

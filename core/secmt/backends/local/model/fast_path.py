@@ -52,9 +52,8 @@ def stock_reference(model: Any, tokenizer: Any) -> Reference:
 
 
 @torch.no_grad()
-def choose_path(model: Any, reference: Reference | None = None) -> tuple[bool, bool, str]:
+def choose_path(model: Any, reference: Reference) -> tuple[bool, bool, str]:
     """Whether the model is packed and graphed, and that in words. It is, if it then gives its own logits."""
-    reference = reference or stock_reference(model, None)
     stock_attention, undo_speed_up = model.config._attn_implementation, speed_up(model)
     try:
         kinds = set(getattr(model.config.get_text_config(), "layer_types", None) or ())
@@ -119,7 +118,7 @@ def _sample_texts(tokenizer: Any, context: int | None) -> list[list[int]]:
     texts = []
     for number, length in enumerate(LENGTHS):
         text = "\n".join(f"{row['en']}\n{row['es']}" for row in rows[20 * number : 20 * number + 20])
-        tokens = tokenizer(text)["input_ids"] if tokenizer else list(text.encode())
+        tokens = tokenizer(text)["input_ids"]
         texts.append(tokens[: min(length, context or length)])
     return texts
 

@@ -61,17 +61,22 @@ class Unpacked(nn.Linear):
 
     def __init__(self, packed: Any, dtype: torch.dtype) -> None:
         super().__init__(packed.in_features, packed.out_features, bias=False, device="meta")
-        self._state, codes = packed.weight.quant_state, packed.weight.data
-        weight = bnb.functional.dequantize_4bit(codes, self._state).to(dtype)
+        codes, state = packed.weight.data, packed.weight.quant_state
+        weight = bnb.functional.dequantize_4bit(codes, state).to(dtype)
         self.weight, self.bias = nn.Parameter(weight, requires_grad=False), packed.bias
-        self._codes = codes.cpu()
+        self.codes, self._state = codes.cpu(), state
+        """The NF4 form stays in the computer's own memory."""
+
+    @property
+    def state(self) -> Any:
+        return _with_plain_scales(self._state)
 
     @property
     def can_reset(self) -> bool:
         return self.weight.dtype == torch.bfloat16
 
     def reset(self) -> None:
-        self.weight.copy_(bnb.functional.dequantize_4bit(self._codes.to(self.weight.device), self._state))
+        self.weight.copy_(bnb.functional.dequantize_4bit(self.codes.to(self.weight.device), self._state))
 
 
 def dequantise(model: nn.Module, dtype: torch.dtype) -> None:
@@ -80,9 +85,19 @@ def dequantise(model: nn.Module, dtype: torch.dtype) -> None:
         dense: nn.Linear = Unpacked(packed, dtype)
         if dense.weight.is_cpu:  # There it is made over once more, as any plain layer is.
             dense.__class__ = nn.Linear
-            del dense._codes
+            del dense.codes
         model.set_submodule(name, dense)
         del packed.weight  # It points back at its layer, so would hold its memory until a full collection.
+
+
+def _with_plain_scales(state: Any) -> Any:
+    """Double quantisation packs the scales too, and unpacking those takes two kernels of every product."""
+    if not state.nested:
+        return state
+    scales = bnb.functional.dequantize_blockwise(state.absmax, state.state2) + state.offset
+    return bnb.functional.QuantState(
+        scales, state.shape, state.code, state.blocksize, state.quant_type, state.dtype
+    )
 
 
 def speed_up(model: Any) -> Callable[[], None]:
@@ -92,6 +107,9 @@ def speed_up(model: Any) -> Callable[[], None]:
         if fused := _fused_norm(module):
             model.set_submodule(name, fused)
             changes.callback(model.set_submodule, name, module)
+        elif isinstance(module, bnb.nn.Linear4bit):
+            weight: Any = module.weight
+            weight.quant_state = module.quant_state = _with_plain_scales(weight.quant_state)
         elif hasattr(module, "rope_type"):
             if hook := fuse_rotation(module):
                 changes.enter_context(hook)

@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
 from secmt.backends.local.graphs import round_up
-from secmt.backends.local.model.packing import Group, Packing
+from secmt.backends.local.model.packing import Group, Packing, put_rows
 
 CHUNK = 64
 FORGET = -30.0
@@ -85,20 +85,37 @@ def _step(
     recent[places] = window[:, 1:]
     both, value = _heads(layer, (window * layer.conv1d.weight[:, 0].t()).sum(1))
     both = both.transpose(1, 2).repeat_interleave(layer.num_v_heads // layer.num_k_heads, 1)
-    (query, key), decay = both.unbind(2), log_decay.exp()[..., None]
 
-    matrix = matrices.index_select(0, places)
-    by_query, by_key = ((both @ matrix) * decay[..., None]).unbind(2)
-    update = (value - by_key) * strength[..., None]
-    matrices.index_copy_(
-        0, places, matrix.mul_(decay[..., None]).addcmul_(key[..., None], update[:, :, None])
-    )
+    if 2 * len(places) > len(
+        matrices
+    ):  # Moving their states would cost more than stepping the idle ones too.
+        spread = [
+            each.new_zeros(len(matrices), *each.shape[1:]).index_copy_(0, places, each)
+            for each in (both, value, strength, log_decay)
+        ]
+        by_query, update = (each[places] for each in _update(matrices, *spread))
+    else:
+        theirs = matrices.index_select(0, places)
+        by_query, update = _update(theirs, both, value, strength, log_decay)
+        put_rows(matrices, places, theirs)
+    query, key = both.unbind(2)
     output: Tensor = by_query + update * (query * key).sum(-1, keepdim=True)
     return (output * layer.head_k_dim**-0.5).to(mixed.dtype)
 
 
+def _update(
+    matrix: Tensor, both: Tensor, value: Tensor, strength: Tensor, log_decay: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Change the states in place. Return what the queries read from the old ones, and what is written."""
+    decay = log_decay.exp()[..., None, None]
+    by_query, by_key = ((both @ matrix) * decay).unbind(2)
+    update = (value - by_key) * strength[..., None]
+    matrix.mul_(decay).addcmul_(both[:, :, 1, :, None], update[:, :, None])
+    return by_query, update
+
+
 class _Row(NamedTuple):
-    """Whole sequences, one after another, in a row of whole chunks."""
+    """Sequences in a row of whole chunks, each followed by padding that the convolution cannot cross."""
 
     tokens: Tensor
     positions: Tensor
@@ -113,8 +130,12 @@ def _prefill(
     """Each sequence is padded to whole chunks, so that its last state is that of a chunk."""
     assert group.states is not None
     if "row" not in group.layouts:
+        gap = layer.conv_kernel_size - 1
         positions = torch.cat(
-            [functional.pad(torch.arange(n), (0, -n % CHUNK), value=-1) for n in group.lengths]
+            [
+                functional.pad(torch.arange(n), (0, round_up(n + gap, CHUNK) - n), value=-1)
+                for n in group.lengths
+            ]
         )
         is_token = positions >= 0
         row = (is_token.cumsum(0) - 1, positions, is_token.nonzero()[:, 0])
@@ -135,13 +156,19 @@ def _read_examples(
     """A training pass. Tokens that examples share are read once for each."""
     (group,) = packing.groups
     if "row" not in group.layouts:
-        starts = (group.keys or group).starts.long()
+        gap, starts = layer.conv_kernel_size - 1, (group.keys or group).starts.long()
         length = group.tokens if packing.seen is None else len(packing.seen)
-        places = torch.arange(round_up(length, CHUNK), device=starts.device)
-        positions = places - starts[torch.searchsorted(starts, places, right=True) - 1]
-        tokens = places.clamp(max=length - 1)
-        tokens = tokens if packing.seen is None else packing.seen[tokens]
-        group.layouts["row"] = _Row(tokens, positions, group.key_positions()[1])
+        row_starts = starts + gap * torch.arange(len(starts), device=starts.device)
+        places = torch.arange(round_up(length + gap * len(starts), CHUNK), device=starts.device)
+        example = torch.searchsorted(row_starts[:-1], places, right=True) - 1
+        positions = places - row_starts[example]
+        tokens = (starts[example] + positions).clamp(max=length - 1)
+        own = group.key_positions()[1]
+        group.layouts["row"] = _Row(
+            tokens=tokens if packing.seen is None else packing.seen[tokens],
+            positions=positions.where(positions < starts.diff()[example], -1),
+            places=own + gap * (torch.searchsorted(starts, own, right=True) - 1),
+        )
     return _read_row(layer, group.layouts["row"], mixed, strength, log_decay)[0]
 
 
@@ -149,11 +176,11 @@ def _read_row(
     layer: Any, row: _Row, mixed: Tensor, strength: Tensor, log_decay: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Each token's output, and the state before each chunk and after the last."""
-    positions, inputs = row.positions[:, None], mixed.index_select(0, row.tokens)
-    taps = layer.conv1d.weight[:, 0].t().flip(0).contiguous()  # The first is for a token's own input.
-    convolved = inputs * taps[0]
-    for back in range(1, len(taps)):
-        convolved = torch.addcmul(convolved, inputs.roll(back, 0) * (positions >= back), taps[back])
+    positions, reach = row.positions[:, None], layer.conv_kernel_size - 1
+    inputs = functional.pad(mixed.index_select(0, row.tokens).where(positions >= 0, 0), (0, 0, reach, 0))
+    # As an image one pixel high with its channels last, which is how the row lies.
+    image, taps = inputs[None, None].permute(0, 3, 1, 2), layer.conv1d.weight[:, :, None]
+    convolved = functional.conv2d(image, taps, groups=len(taps)).permute(0, 2, 3, 1).flatten(0, 2)
     strength = strength.index_select(0, row.tokens) * (positions >= 0)
     log_decay = torch.where(positions == 0, FORGET, log_decay.index_select(0, row.tokens) * (positions > 0))
     output, states = _delta_rule(*_heads(layer, convolved), strength, log_decay.clamp(min=FORGET))

@@ -58,3 +58,11 @@ class Packing:
     """With no kv_cache: the tokens that each sequence looks back on, one sequence after another."""
     states: dict[int, list[Tensor]] | None = None
     """By layer: the recurrent states of a model that has them."""
+
+
+def put_rows(target: Tensor, index: Tensor, rows: Tensor) -> None:
+    """`target[index] = rows`. A GPU copies element by element, so they pose as the widest kind there is."""
+    target, rows = target.flatten(1), rows.flatten(1)
+    if target.is_cuda and target.stride(0) * target.itemsize % 16 == 0 and rows.stride(1) == 1:
+        target, rows = target.view(torch.complex128), rows.view(torch.complex128)
+    target[index] = rows

@@ -12,7 +12,7 @@ from secmt.backends.local.model.packing import Group, Keys
 
 BLOCK = 32
 """In the KV cache, each sequence begins at a multiple of this."""
-BAND = 512
+BAND = 256
 """Tokens whose scores are computed at once."""
 
 

@@ -1,4 +1,4 @@
-"""Rotary position embedding in three kernels, where transformers' function takes five."""
+"""Rotary position embedding in one to three kernels, where transformers' function takes five."""
 
 import sys
 from typing import Any
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
 _MARK = "secmt_fused"
+MOST_MATRIX_ELEMENTS = 2**23
 
 
 class _Rotation(torch.autograd.Function):
@@ -30,7 +31,24 @@ def _rotate(states: Tensor, cos: Tensor, sin: tuple[Tensor, ...], direction: int
     return rotated
 
 
+def _rotate_by_matrix(states: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    """One kernel, for a small pass, whose time goes by their number. All layers share the matrices."""
+    if (matrices := vars(cos).get("matrices")) is None:
+        channels = cos.shape[-1]
+        same = torch.eye(channels, dtype=cos.dtype, device=cos.device)
+        turned = torch.cat([-same[:, channels // 2 :], same[:, : channels // 2]], 1)
+        matrices = vars(cos)["matrices"] = torch.addcmul(same * cos[0, :, None], turned, sin[0, :, None])
+    return torch.bmm(states[0].transpose(0, 1), matrices.to(states.dtype)).transpose(0, 1).unsqueeze(0)
+
+
 def _fused(query: Tensor, key: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
+    if (
+        cos.is_cuda
+        and not torch.is_grad_enabled()
+        and len(cos) == 1
+        and cos.numel() * cos.shape[-1] <= MOST_MATRIX_ELEMENTS
+    ):
+        return _rotate_by_matrix(query, cos, sin), _rotate_by_matrix(key, cos, sin)
     rotate: Any = _Rotation.apply
     return rotate(query, cos[:, None], sin[:, None]), rotate(key, cos[:, None], sin[:, None])
 
