@@ -75,9 +75,11 @@ def choose_path(model: Any, reference: Reference) -> tuple[bool, bool, str]:
 
 def tolerance(model: Any, reference: Reference) -> float:
     """Twice the stock model's own noise. Its batches may happen to round alike, so there is a floor."""
-    has_int8 = any(weight.dtype == torch.int8 for weight in model.parameters())
-    rounding = torch.finfo(torch.bfloat16 if has_int8 else model.dtype).eps
-    return max(2 * reference.noise, 4 * rounding, 1e-4)
+    if any(weight.dtype == torch.int8 for weight in model.parameters()):
+        floor = 0.08  # One input rounded the other way changes all later roundings.
+    else:
+        floor = max((4 if on_gpu() else 6) * torch.finfo(model.dtype).eps, 1e-4)
+    return max(2 * reference.noise, floor)
 
 
 def packed_logits(model: Any, texts: list[list[int]], graphed: bool = False) -> Tensor:

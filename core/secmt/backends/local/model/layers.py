@@ -10,6 +10,7 @@ from peft.tuners import lora
 from torch import Tensor, nn
 from torch.nn import functional
 
+from secmt.backends.local.model.cpu_norm import CpuRMSNorm
 from secmt.backends.local.model.rotary import fuse_rotation
 
 
@@ -126,10 +127,14 @@ def _fused_norm(module: nn.Module) -> nn.RMSNorm | None:
     epsilon = getattr(module, "variance_epsilon", None) or getattr(module, "eps", None)
     if not (kind.endswith("RMSNorm") and isinstance(weight, nn.Parameter) and epsilon):
         return None
-    if not weight.is_cuda or "Gated" in kind or isinstance(module, nn.RMSNorm):
+    if (
+        not (weight.is_cuda or weight.dtype == torch.bfloat16)
+        or "Gated" in kind
+        or isinstance(module, nn.RMSNorm)
+    ):
         return None
-    fused = nn.RMSNorm(list(weight.shape), epsilon, device="meta")
-    sample = torch.randn(2, *weight.shape, dtype=weight.dtype, device=weight.device)
+    fused = (nn.RMSNorm if weight.is_cuda else CpuRMSNorm)(list(weight.shape), epsilon, device="meta")
+    sample = torch.randn(2, *weight.shape, generator=torch.Generator().manual_seed(0)).to(weight)
     for scale in (weight, 1 + weight):  # Gemma and Qwen3.5 store the scale less one.
         fused.weight = nn.Parameter(scale, requires_grad=False)
         if torch.allclose(fused(sample), module(sample), rtol=0.02, atol=1e-3):

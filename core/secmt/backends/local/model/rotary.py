@@ -42,15 +42,13 @@ def _rotate_by_matrix(states: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
 
 
 def _fused(query: Tensor, key: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
-    if (
-        cos.is_cuda
-        and not torch.is_grad_enabled()
-        and len(cos) == 1
-        and cos.numel() * cos.shape[-1] <= MOST_MATRIX_ELEMENTS
-    ):
+    if query.requires_grad or key.requires_grad:
+        rotate: Any = _Rotation.apply
+        return rotate(query, cos[:, None], sin[:, None]), rotate(key, cos[:, None], sin[:, None])
+    if cos.is_cuda and len(cos) == 1 and cos.numel() * cos.shape[-1] <= MOST_MATRIX_ELEMENTS:
         return _rotate_by_matrix(query, cos, sin), _rotate_by_matrix(key, cos, sin)
-    rotate: Any = _Rotation.apply
-    return rotate(query, cos[:, None], sin[:, None]), rotate(key, cos[:, None], sin[:, None])
+    cos, halves = cos[:, None], sin[:, None].chunk(2, -1)
+    return _rotate(query, cos, halves, 1), _rotate(key, cos, halves, 1)
 
 
 def fuse_rotation(embedding: nn.Module) -> RemovableHandle | None:
