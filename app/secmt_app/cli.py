@@ -36,8 +36,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments.insert(0, "run")
     # `docker stop` then ends a run as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that cannot show Cyrillic is no error.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal that cannot show Cyrillic is no error. Windows would write a pipe in its code page.
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     try:
         options = parser().parse_args(arguments) if arguments else None
         from secmt.settings import read_settings

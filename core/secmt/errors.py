@@ -41,6 +41,7 @@ def explain(error: Exception) -> SecmtError:
         place = f": {cause.filename}" if cause.filename else ""
         return SecmtError(
             f"{cause.strerror}{place}.",
-            "Check the folder's free space and permissions, then run the same command again.",
+            "Check the folder's free space and permissions, and that no program holds the file open. "
+            "Then run the same command again.",
         )
     return SecmtError(f"{type(error).__name__}: {error}", "Set SECMT_DEBUG=1 to see the traceback.")

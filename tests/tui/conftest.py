@@ -7,8 +7,9 @@ from secmt.corpus import catalog
 from secmt.errors import SecmtError
 from secmt.models import locate as models
 from secmt_app.tui import state
-from secmt_app.tui.screens import corpus, run, try_it
+from secmt_app.tui.screens import corpus, run
 from secmt_app.tui.screens import models as models_screen
+from secmt_app.tui.widgets import system_form
 from tests.tui import fixed
 from tests.tui.driving import Script
 
@@ -18,7 +19,7 @@ def same_machine_everywhere(monkeypatch, tmp_path):
     """No GPU, no network, three presets, UTC, and output under ./artifacts."""
     for module in (corpus, run, models_screen, models):
         monkeypatch.setattr(module, "machine", lambda: Machine([], 16 * 2**30))
-    for module in (corpus, models_screen, try_it):
+    for module in (corpus, models_screen, system_form):
         monkeypatch.setattr(module, "presets", lambda: fixed.PRESETS)
     monkeypatch.setattr(models, "describe_model", _describe)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

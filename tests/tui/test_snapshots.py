@@ -26,13 +26,15 @@ async def models(user, script):
 async def review(user, script):
     # The thesis's protocol is the one whose settings never change.
     modes = ("one-shot", "qlora")
-    user.state.plan = Plan(corpus="sample", modes=modes, protocols=("thesis",), limit=8, name="study")
+    user.state.plan = Plan(
+        corpus="sample", models=("mistral",), modes=modes, protocols=("thesis",), limit=8, name="study"
+    )
     await user.app.run_action("go('review')")
     await user.sees("done already", "The key has expired.")
 
 
 async def run(user, script):
-    user.app.post_message(Start(Plan(name="study")))
+    user.app.post_message(Start(Plan(models=("mistral",), name="study")))
     script.say(
         events.Planned("study", "unused", SYSTEMS),
         events.JobFinished(ZERO, "chrF++", {"all": 40.0, "en-ru": 31.0, "es-en": 49.0}, 0),

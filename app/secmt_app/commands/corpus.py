@@ -71,12 +71,11 @@ def _show(options: argparse.Namespace) -> int:
 
 
 def _export(options: argparse.Namespace) -> int:
-    from secmt.services.project.outputs import write_own
-
     from secmt.common.languages import Pair
     from secmt.corpus.catalog import files_of
     from secmt.corpus.describe import headline
     from secmt.corpus.export import file_content, select
+    from secmt.services.project.outputs import write_own
 
     pair = Pair.parse(options.pair) if options.pair else None
     corpus = select(_load(options.name), options.split, pair)

@@ -10,6 +10,8 @@ from textual.worker import WorkerFailed
 from secmt_app.tui.screens.confirm import Confirm
 from secmt_app.tui.screens.corpus import CorpusStep
 from secmt_app.tui.screens.directions import DirectionsStep
+from secmt_app.tui.screens.drafts import DraftsScreen
+from secmt_app.tui.screens.files import FilesScreen
 from secmt_app.tui.screens.history import HistoryScreen
 from secmt_app.tui.screens.models import ModelsStep
 from secmt_app.tui.screens.modes import ModesStep
@@ -50,7 +52,15 @@ class SecmtApp(App[None]):
 
     async def on_mount(self) -> None:
         # Installed screens live on when they are left, so a run or a translation goes on behind the others.
-        for page in (RunScreen, ResultsScreen, HistoryScreen, TryItScreen, PublishScreen):
+        for page in (
+            RunScreen,
+            ResultsScreen,
+            HistoryScreen,
+            TryItScreen,
+            PublishScreen,
+            FilesScreen,
+            DraftsScreen,
+        ):
             self.install_screen(page(self.state), page.PLACE)
         await self.push_screen(CorpusStep(self.state))
         await self._screen_ready()

@@ -20,5 +20,5 @@ def readable_runs() -> dict[str, Manifest]:
 
 def plan_to_resume(run: Run, manifest: Manifest) -> Plan:
     """The run's plan, named so that it writes to the same folder."""
-    plan = manifest.plan.to_plan()
+    plan = manifest.plan_to_repeat()
     return plan if plan.run_name == run.folder.name else structs.replace(plan, name=run.folder.name)

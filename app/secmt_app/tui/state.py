@@ -27,6 +27,8 @@ class State:
     """Those looked up so far."""
     run: Run | None = None
     """The one that Results shows, and that Try it and Publish offer first."""
+    memory: str | None = None
+    """The corpus that files were last translated with, which Review offers first."""
     workers: dict[Purpose, Worker] = field(default_factory=dict)
 
     @property

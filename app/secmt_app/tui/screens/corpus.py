@@ -1,5 +1,10 @@
 """Choose: the text to train and test on."""
 
+import re
+from itertools import chain, count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from msgspec import structs
 from rich.text import Text
 from textual import on, work
@@ -12,13 +17,17 @@ from secmt.config.plan import Plan
 from secmt.config.presets import presets
 from secmt.corpus.catalog import CorpusEntry, list_corpora
 from secmt.corpus.segment import Corpus
+from secmt.errors import SecmtError
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.step import Step
 from secmt_app.tui.state import State
-from secmt_app.tui.style import AMBER, GREEN, GREY, lines, muted
+from secmt_app.tui.style import AMBER, GREEN, GREY, lines, muted, problem
 from secmt_app.tui.widgets.form import Entry, Field
 from secmt_app.tui.widgets.panes import Pane
 from secmt_app.tui.widgets.table import Table
+
+if TYPE_CHECKING:
+    from secmt.corpus.importing import ImportResult
 
 SEGMENTS_SHOWN = 12
 
@@ -31,10 +40,15 @@ class CorpusStep(Step):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._entries: list[CorpusEntry] = []
+        self._accounts: dict[str, str] = {}
+        """Of each import that was made here: what was kept, and what was left out."""
 
     def compose_step(self) -> ComposeResult:
         yield Table(id="corpora", title="Corpus", enter="Next")
-        yield Field("Or a file", Entry(id="file", placeholder="Tab, then the path of an exported corpus"))
+        hint = "Tab, then a file or folder: TMX, XLIFF, PO, CSV, …"
+        yield Field("Or import", Entry(id="file", placeholder=hint, enter="Import"))
+        hint = "such as en,de; empty: all that it names"
+        yield Field("Languages", Entry(id="languages", placeholder=hint, enter="Import"))
         yield Pane("Preview", id="preview")
 
     @work
@@ -77,7 +91,12 @@ class CorpusStep(Step):
         pane.say(entry.summary, entry.name)
         if corpus := await self.load(entry.name):
             self.choose()
-            pane.say(await in_thread(lambda: _description(corpus)))
+            description = await in_thread(lambda: _description(corpus))
+            pane.say(
+                lines(account, "", description)
+                if (account := self._accounts.get(entry.name))
+                else description
+            )
 
     @on(DataTable.RowSelected)
     def action_next(self) -> None:
@@ -90,9 +109,28 @@ class CorpusStep(Step):
             self._fetch(entry)
 
     @on(Input.Submitted)
-    def _open_file(self, event: Input.Submitted) -> None:
-        if path := event.value.strip():
+    def _open_file(self) -> None:
+        path, languages = (self.query_one(field, Entry).value.strip() for field in ("#file", "#languages"))
+        if path.endswith(".jsonl") and not languages:  # An export is used where it is.
             self._fetch(CorpusEntry(path, "a file", False))
+        elif path:
+            self._import(Path(path).expanduser(), languages.replace(",", " ").split())
+
+    @work(exclusive=True, group="import")
+    async def _import(self, path: Path, languages: list[str]) -> None:
+        self.tell(muted(f"Importing {path.name}…"))
+        try:
+            imported = await in_thread(lambda: _import_memory(path, languages))
+        except SecmtError as error:
+            self.tell(problem(error))
+            return
+        self.tell("")
+        name = imported.corpus.name
+        self.state.corpora[name], self._accounts[name] = imported.corpus, str(imported)
+        self._entries = await in_thread(list_corpora)
+        self._list(name)
+        self._highlight()
+        self.query_one(Table).focus()
 
     @work(exclusive=True, group="preview")
     async def _fetch(self, entry: CorpusEntry) -> None:
@@ -104,6 +142,18 @@ class CorpusStep(Step):
             self._list(entry.name)
             self._highlight()
             self.query_one(Table).focus()
+
+
+def _import_memory(path: Path, languages: list[str]) -> "ImportResult":
+    """Under the file's name, with a number if that is taken."""
+    from secmt.corpus.importing import import_corpus
+
+    stem = re.sub(r"\W+", "-", path.resolve().stem).strip("-")[:90] or "memory"
+    taken = {entry.name.lower() for entry in list_corpora()}
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return import_corpus(
+        [path], next(name for name in names if name.lower() not in taken), languages=languages
+    )
 
 
 def first_plan() -> Plan:

@@ -69,7 +69,7 @@ class HistoryScreen(Page):
 
     def action_resume(self) -> None:
         run, manifest = self._current
-        if isinstance(manifest, Manifest):
+        if isinstance(manifest, Manifest) and manifest.made_by == "run":
             self.app.post_message(Start(plan_to_resume(run, manifest)))
 
 
@@ -95,8 +95,11 @@ def _description(manifest: Manifest) -> Text:
         Text.assemble(MARKS[job.status], system_name(job.system, systems), muted(f"  {job.error} {job.hint}"))
         for job in manifest.jobs
     ]
+    command = (
+        command_line(manifest.plan.to_plan()) if manifest.made_by == "run" else f"secmt {manifest.made_by} …"
+    )
     return lines(
-        Text.assemble(("$ ", GREY), command_line(manifest.plan.to_plan())),
+        Text.assemble(("$ ", GREY), command),
         muted(f"{manifest.corpus.name}: {', '.join(map(arrow, manifest.pairs))}; {manifest.hardware}"),
         "",
         *jobs,

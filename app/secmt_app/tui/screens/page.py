@@ -22,6 +22,8 @@ PLACES = {
     "history": "History",
     "try_it": "Try it",
     "publish": "Publish",
+    "files": "Files",
+    "drafts": "Review",
 }
 
 

@@ -8,23 +8,18 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.widgets import Input, Select
+from textual.widgets import Input
 
-from secmt.config.presets import presets
-from secmt.config.requests import SystemChoice, TranslateTexts
+from secmt.config.requests import TranslateTexts
 from secmt.events import Failed, Progress, TextsTranslated
-from secmt.records.runs import Manifest
-from secmt_app.tui.background import batches, in_thread
-from secmt_app.tui.earlier import readable_runs
+from secmt_app.tui.background import batches
 from secmt_app.tui.screens.page import Page
 from secmt_app.tui.state import State
-from secmt_app.tui.style import AMBER, BLUE, GREY, arrow, lines, muted, problem, system_name
-from secmt_app.tui.widgets.form import Entry, Field, Menu
+from secmt_app.tui.style import AMBER, BLUE, GREY, arrow, lines, muted, problem
+from secmt_app.tui.widgets.form import Entry
 from secmt_app.tui.widgets.meter import Meter
 from secmt_app.tui.widgets.panes import Pane
-
-NO_RUN = ""
-USUAL_LANGUAGES = ("en", "ru", "es")
+from secmt_app.tui.widgets.system_form import SystemForm
 
 
 class TryItScreen(Page):
@@ -37,16 +32,11 @@ class TryItScreen(Page):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._manifests: dict[str, Manifest] = {}
         self._transcript: list[Text] = []
-        self._busy, self._followed = False, ""
+        self._busy = False
 
     def compose_page(self) -> ComposeResult:
-        with Vertical(id="system", classes="pane") as form:
-            form.border_title = "Translate with"
-            yield Field("Run", Menu[str](id="runs"))
-            yield Field("System", Menu[SystemChoice](id="systems"))
-            yield Field("Direction", Menu[str](id="pairs"))
+        yield SystemForm(self.state)
         with Vertical(id="typing", classes="pane") as typing:
             typing.border_title = "Your sentence"
             yield Entry(id="sentence", placeholder="Type a sentence and press Enter", enter="Translate")
@@ -55,41 +45,12 @@ class TryItScreen(Page):
 
     @work(exclusive=True, group="runs")
     async def on_screen_resume(self) -> None:
-        runs = await in_thread(readable_runs)
-        self._manifests = {
-            name: run for name, run in runs.items() if any(job.status == "done" for job in run.jobs)
-        }
-        latest = self.state.run.folder.name if self.state.run else ""
-        options = {name: name for name in self._manifests} | {"none: a model as it comes": NO_RUN}
-        self.query_one("#runs", Menu).offer(options, latest if latest != self._followed else None)
-        self._followed = latest
-        self._offer_systems()
+        await self.query_one(SystemForm).offer_runs()
         self.query_one(Entry).focus()
-
-    @on(Select.Changed, "#runs")
-    def _offer_systems(self) -> None:
-        run, plan = self.query_one("#runs", Menu).chosen, self.state.plan
-        if run is None:  # the menu announces its placeholder
-            return
-        if manifest := self._manifests.get(run):
-            done = [job.system for job in manifest.jobs if job.status == "done"]
-            systems = {"the best in this direction": SystemChoice(run=run)} | {
-                system_name(each, done): SystemChoice(
-                    run=run, model=each.model, mode=each.mode, protocol=each.protocol
-                )
-                for each in done
-            }
-            pairs = manifest.pairs
-        else:
-            systems = {model: SystemChoice(model=model) for model in (*plan.models, *presets())}
-            corpus = self.state.corpora.get(plan.corpus)
-            pairs = [str(pair) for pair in plan.directions(corpus.languages if corpus else USUAL_LANGUAGES)]
-        self.query_one("#systems", Menu).offer(systems)
-        self.query_one("#pairs", Menu).offer({arrow(pair): pair for pair in pairs})
 
     @on(Input.Submitted)
     def _submit(self, event: Input.Submitted) -> None:
-        system, pair = self.query_one("#systems", Menu).chosen, self.query_one("#pairs", Menu).chosen
+        system, pair = self.query_one(SystemForm).system, self.query_one(SystemForm).pair
         if "run" in self.state.workers:
             self.query_one(Meter).say(Text("A run is using the machine. Wait for it, or cancel it.", AMBER))
         elif event.value.strip() and system and pair and not self._busy:
@@ -111,7 +72,7 @@ class TryItScreen(Page):
         source = Text.assemble((arrow(request.pair), BLUE), " ", (request.texts[0], GREY))
         if isinstance(event, TextsTranslated):
             draft = event.drafts[0]
-            by = "the memory: an exact match" if draft.from_memory else event.system
+            by = "the memory" if draft.from_memory else event.system
             review = (f"  Check it: {draft.review}" if draft.review else "", AMBER)
             self._transcript.insert(
                 0, lines(source, Text(draft.text, "bold"), Text.assemble(muted(f"by {by}"), review), "")
