@@ -1,10 +1,13 @@
 """Converting a loaded model's linear layers one at a time, so that it is never in memory twice."""
 
 import ctypes
+import inspect
 import mmap
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import torch
@@ -33,12 +36,19 @@ def quantise_to_int8(model: Any, dtype: torch.dtype) -> None:
 
 def _convert_linear_layers(model: Any, convert: Callable[[nn.Linear], None]) -> None:
     users = Counter(weight.data_ptr() for _, weight in model.named_parameters(remove_duplicate=False))
-    for layer in model.modules():
-        if type(layer) is nn.Linear:
-            original = layer.weight
-            convert(layer)
-            if layer.weight is not original and users[original.data_ptr()] == 1:
-                _discard(original)
+    for parent in model.modules():
+        for name, layer in parent.named_children():
+            if type(layer) is nn.Linear and name not in _read_directly(type(parent)):
+                original = layer.weight
+                convert(layer)
+                if layer.weight is not original and users[original.data_ptr()] == 1:
+                    _discard(original)
+
+
+@cache
+def _read_directly(parent: type) -> set[str]:
+    """The layers whose weight this class computes with itself, as Mamba's does. They must stay plain."""
+    return set(re.findall(r"self\.(\w+)\.weight\b(?!\.(?:dtype|device|shape))", inspect.getsource(parent)))
 
 
 def _discard(weight: Tensor) -> None:
