@@ -5,14 +5,27 @@ import sys
 import pytest
 import torch
 from torch import nn
+from torch.nn.functional import cross_entropy, scaled_dot_product_attention
 
+from secmt.backends import open_backend
 from secmt.backends.local import device
-from secmt.backends.local.model import precision_int8
+from secmt.backends.local.model import cpu_attention, loading, precision_int8
 from secmt.backends.local.model.cpu_linear import to_cpu_linear
+from secmt.backends.local.model.cpu_loss import cpu_cross_entropy
+from secmt.backends.local.model.cpu_norm import CpuRMSNorm
+from secmt.backends.local.model.fast_path import packed_logits
+from secmt.backends.local.model.packing import Group, Keys
 from secmt.backends.local.model.precision import tile_for_cpu
 from secmt.backends.local.model.precision_int8 import to_int8
 from secmt.backends.local.process import cpu_quota
+from secmt.config.plan import Plan
+from secmt.config.protocol import load_protocol
+from secmt.events import ignore
+from secmt.settings import read_settings
+from tests import tiny
+from tests.engine import kit
 from tests.engine.kit import gap
+from tests.engine.test_training import training_set
 
 pytestmark = pytest.mark.skipif(device.on_gpu(), reason="about CPUs")
 
@@ -99,3 +112,97 @@ def test_a_containers_quota_is_read(files, cores, tmp_path):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert cpu_quota(tmp_path) == cores
+
+
+@pytest.mark.parametrize("window", [None, 5, 70])
+@pytest.mark.parametrize("cached", [False, True])
+def test_attention_and_its_gradients_equal_torchs(window, cached, monkeypatch):
+    monkeypatch.setattr(cpu_attention, "MANY_ROWS", 0)
+    torch.manual_seed(0)
+    lengths = [150, 1, 33, 64, 200, 97]
+    new = [70, 1, 1, 3, 1, 97] if cached else lengths
+    starts = torch.tensor([0, *new]).cumsum(0)
+    slots = torch.arange(7) * 210 if cached else starts
+    query, (key, value) = torch.randn(sum(new), 6, 8), torch.full((2, 1260, 2, 8), torch.nan)
+    spans = [slice(slot, slot + length) for slot, length in zip(slots.tolist(), lengths, strict=False)]
+    for span, length in zip(spans, lengths, strict=True):
+        key[span], value[span] = torch.randn(2, length, 2, 8)
+    states = [each.clone().requires_grad_(not cached) for each in (query, key, value)]
+
+    parts = []
+    for queries, span, length in zip(states[0].split(new), spans, lengths, strict=True):
+        back = torch.arange(length - len(queries), length)[:, None] - torch.arange(length)
+        by_head = (each.transpose(0, 1) for each in (queries, states[1][span], states[2][span]))
+        mask = (back >= 0) & (back < (window or length))
+        parts.append(scaled_dot_product_attention(*by_head, mask, scale=0.3, enable_gqa=True).transpose(0, 1))
+    expected = torch.cat(parts)
+    group = Group(sum(new), starts, max(new), Keys(slots, torch.tensor(lengths), 200) if cached else None)
+    output = cpu_attention.attend_on_cpu(*states, group, 0.3, window)
+
+    torch.testing.assert_close(output, expected)
+    if not cached:
+        gradients = (torch.autograd.grad(each, states, query) for each in (output, expected))
+        torch.testing.assert_close(*gradients)
+
+
+def test_the_norm_and_its_gradient_equal_torchs():
+    torch.manual_seed(0)
+    stock, ours = nn.RMSNorm(48, 1e-5), CpuRMSNorm(48, 1e-5)
+    stock.weight = ours.weight = nn.Parameter(torch.randn(48), requires_grad=False)
+    states = (torch.randn(3, 48) * torch.tensor([[1e-3], [1], [1e3]])).requires_grad_()
+    torch.testing.assert_close(ours(states), stock(states))
+    gradient = torch.randn(3, 48)
+    assert gap(*(torch.autograd.grad(norm(states), states, gradient)[0] for norm in (ours, stock))) < 1e-5
+
+
+def test_the_loss_and_its_gradient_equal_torchs():
+    torch.manual_seed(0)
+    logits, labels = (5 * torch.randn(70, 9000)).requires_grad_(), torch.randint(9000, (70,))
+    ours, stock = cpu_cross_entropy(logits, labels), cross_entropy(logits, labels, reduction="none")
+    torch.testing.assert_close(ours, stock)
+    counts = torch.arange(70.0) % 3
+    torch.testing.assert_close(*(torch.autograd.grad(losses, logits, counts) for losses in (ours, stock)))
+
+
+@pytest.fixture(scope="module")
+def mild_model(tmp_path_factory):
+    """The usual tiny model's large weights would magnify rounding."""
+    folder = tmp_path_factory.mktemp("models") / "mild"
+    return tiny.make_model(folder, hidden_size=128, initializer_range=0.05, tie_word_embeddings=True)
+
+
+def open_with(folder, **precision):
+    return open_backend(str(folder), Plan(**precision), read_settings(), ignore)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "quantization"), [("bfloat16", "none"), ("bfloat16", "int8"), ("float32", "int8")]
+)
+def test_each_precision_is_recorded_and_learns_as_fp32_does(mild_model, tmp_path, dtype, quantization):
+    protocol = load_protocol("corrected", {"training.batch_size": "4", "training.learning_rate": "3e-3"})
+    examples = training_set(8, steps=4)
+    backend = open_with(mild_model, dtype=dtype, quantization=quantization)
+    record = backend.train(examples, protocol, tmp_path / "ours", kit.JOB)
+    exact = open_with(mild_model, dtype="float32").train(examples, protocol, tmp_path / "exact", kit.JOB)
+    assert (backend.record.dtype, backend.record.quantization) == (dtype, quantization)
+    assert record.validation_losses[-1][1] == pytest.approx(exact.validation_losses[-1][1], abs=0.02)
+
+    together = kit.outputs(backend, kit.queries(4), protocol, tmp_path / "ours")
+    assert all(output.engine == "packed batches" for output in together)
+
+
+@pytest.mark.skipif(not device.cpu_computes_in(torch.bfloat16), reason="needs bf16 instructions")
+@pytest.mark.parametrize("quantization", ["none", "int8"])
+def test_in_bf16_logits_do_not_depend_on_the_batch(mild_model, quantization):
+    model = loading.load(mild_model, quantization, False, torch.bfloat16).model
+    texts = [list(range(5, 5 + length)) for length in (90, 200, 7)]
+    alone = packed_logits(model, texts[:1])[0]
+    assert torch.equal(alone, packed_logits(model, texts)[0])
+    assert torch.equal(alone[0], packed_logits(model, [texts[0][:-2]])[0, -1])  # Stepped to, and not read.
+
+
+def test_a_model_that_reads_a_layers_weight_itself_still_works(tmp_path):
+    folder = tiny.make_model(tmp_path, "mamba", state_size=4)
+    ids = torch.tensor([[5, 6, 7]])
+    expected = kit.stock_model(folder)(ids).logits.detach()
+    assert gap(loading.load(folder, "none", False, torch.float32).model(ids).logits, expected) < 1e-5

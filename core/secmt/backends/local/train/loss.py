@@ -12,6 +12,7 @@ from torch.nn.functional import cross_entropy
 
 from secmt.backends.local.device import GIB, device, free_memory, most_pass_tokens, on_gpu, release_memory
 from secmt.backends.local.graphs import Graphs
+from secmt.backends.local.model.cpu_loss import cpu_cross_entropy
 from secmt.backends.local.model.loading import Loaded
 from secmt.backends.local.model.packing import Group, Keys, Packing
 from secmt.backends.local.model.tokens import Example
@@ -89,7 +90,12 @@ class Objective:
                 kept = counts[0].nonzero()[:, 0]
                 forward = partial(forward, logits_to_keep=kept)
                 labels, counts = labels[:, kept], counts[:, kept]
-        losses = cross_entropy(forward().logits.flatten(0, 1).float(), labels.flatten(), reduction="none")
+        logits, labels = forward().logits.flatten(0, 1), labels.flatten()
+        if logits.is_cpu:
+            losses = cpu_cross_entropy(logits, labels)
+        else:
+            logits = logits.float()  # The narrower copy is then freed.
+            losses = cross_entropy(logits, labels, reduction="none")
         return torch.sum(losses * counts.flatten())
 
     def _packing(self, tokens: int, starts: Tensor, seen: Tensor) -> Packing:
