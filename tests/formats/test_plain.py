@@ -42,6 +42,7 @@ def test_only_the_words_change(text):
         ("a.unknown", "Words", r"name it \.txt"),
         ("Makefile", "all: clean", r"name it \.txt"),
         ("a.txt", '{"save": "Save"}', "JSON"),
+        ("robots.txt", "Disallow: /a", "settings"),
         ("a.mo", "", "compiled"),
     ],
 )

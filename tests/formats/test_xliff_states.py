@@ -140,6 +140,13 @@ def test_a_file_of_copies_is_filled_but_a_translators_copy_is_not(tmp_path):
     filled(tmp_path, body((SOURCE, "Да"), ("OK", "OK")), never, "b.xlf")
 
 
+def test_copied_sentences_in_marks_are_filled(tmp_path):
+    marks = f'<mrk mtype="seg" mid="0">{SOURCE}</mrk> <mrk mtype="seg" mid="1">Go</mrk>'
+    body = f"<trans-unit><source/><seg-source>{marks}</seg-source><target>{marks}</target></trans-unit>"
+    filled(tmp_path, xliff1(body), system := StandIn())
+    assert system.sources == [SOURCE, "Go"]
+
+
 def test_a_target_that_needs_translating_is_redone_and_kept_as_an_alternative(tmp_path):
     body = '<trans-unit id="1"><source>Deny</source><target state="new">Разрешить</target></trans-unit>'
     text, tally = filled(tmp_path, xliff1(body), StandIn())

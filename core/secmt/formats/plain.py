@@ -13,6 +13,12 @@ from secmt.formats.monolingual.passage import Passage, joined
 from secmt.formats.monolingual.pieces import Piece
 from secmt.formats.structure import certain_structure, likely_structure
 
+_SETTINGS = {
+    "robots.txt": "settings",
+    "requirements.txt": "a list of packages",
+    "cmakelists.txt": "a program",
+}
+
 
 class PlainDocument(MonolingualDocument):
     extensions = (".txt", ".text")
@@ -31,7 +37,7 @@ class PlainDocument(MonolingualDocument):
         return document
 
     def _read(self, pair: Pair | None) -> Layout:
-        if pair and (kind := certain_structure(self.text)):
+        if pair and (kind := _SETTINGS.get(self.path.name.lower()) or certain_structure(self.text)):
             raise UnsupportedFileError(
                 f"{self.path} holds {kind}, not plain text.", "Give it the extension of its format."
             )

@@ -7,7 +7,7 @@ _CERTAIN = {
     "XML or HTML": r"\A\s*<(?:\?xml|\?php|!(?i:doctype)|(?i:html)\b)",
     "a PO catalogue": r'^msgid "[^\n]*\n(?:"|msgstr|msgid_plural)',
     "subtitles": r"\AWEBVTT|^\d+:\d\d[:.,\d]* --> \d|\A\[Script Info\]",
-    "a program": r"\A#!/|^(?:cmake_minimum_required|add_subdirectory|add_library|add_executable) ?\(",
+    "a program": r"\A#!/",
     "a list of packages": r"\A(?:#[^\n]*\n|\s)*[A-Za-z][\w.\[\]-]*[=>~]=\d",
     "a typeset document": r"\A(?:\{\\rtf|%PDF-)|^\\(?:documentclass|begin\{)|^\.TH \S",
 }

@@ -127,8 +127,10 @@ def _without_copied_sources(segments: list[Segment]) -> list[Segment]:
 
 
 def _has_state(segment: Segment) -> bool:
-    names = attributes_of(segment.parent) | ({} if segment.target is None else attributes_of(segment.target))
-    return any(name.endswith(("state", "approved", "status", "mtype")) for name in names)
+    names = attributes_of(segment.parent) | attributes_of(segment.children.get("target", segment.parent))
+    return "seg-defs" in segment.children or any(
+        name.endswith(("state", "approved", "status")) for name in names
+    )
 
 
 def _is_second_version(root: Element) -> bool:

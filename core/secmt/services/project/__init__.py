@@ -65,7 +65,7 @@ def translate_files(request: TranslateFiles, translate: Translate) -> FilesTrans
             continue
         update.offer(answers)
         if copy := save(update):
-            notes.append(f"{update.job.out} held work that has no place in it now. It is kept in {copy}")
+            notes.append(f"{update.job.out} was written anew. The file as a person left it is kept in {copy}")
         files.append(WrittenFile(str(update.job.out), update.tally()))
         rows += update.review_rows()
     listing = artifacts_folder() / "review.csv"
