@@ -1,6 +1,6 @@
 """Time secmt beside its peers. docs/performance.md gives the method.
 
-    python -m tests.benchmarks.speed --tokenizer FOLDER     a GPU: 7B shapes with random weights
+    python -m tests.benchmarks.speed --tokenizer FOLDER     a GPU: real models' shapes, with random weights
     python -m tests.benchmarks.speed --model smol           a CPU: real weights
 
 Each step runs in a process of its own, and prints one line per measurement.
@@ -19,6 +19,7 @@ STEPS = {
     "generate": "ours",
     "train": "ours",
     "latency": "latency",
+    "drafting": "drafting",
     "generate_peer": "peers",
     "continuous_peer": "peers",
     "flash_continuous_peer": "peers",
@@ -40,6 +41,15 @@ parser.add_argument("--no-flash", action="store_true", help="attend as a card be
 parser.add_argument("--prompts", type=int, default=1188, help="in the standard workload")
 parser.add_argument("--workload", nargs="+", default=["small", "longer", "standard"])
 parser.add_argument("--no-sweep", action="store_true", help="time each peer at one setting")
+parser.add_argument("--sizes", nargs="+", type=int, help="generate's batch sizes")
+parser.add_argument(
+    "--sample", type=int, default=1, metavar="N", help="time an Nth of a peer's work, and scale"
+)
+parser.add_argument("--shots", type=int, default=3, help="retrieved examples, for drafting")
+parser.add_argument(
+    "--gguf", nargs="+", type=Path, default=[], help="the same model for llama.cpp, for drafting"
+)
+parser.add_argument("--llama-server", default="llama-server")
 parser.add_argument("--protocol", nargs="+", default=["corrected", "thesis"], help="for the grid")
 parser.add_argument("--shape", nargs="+", default=["mistral", "llama2"], help="or gemma2, qwen3.5")
 parser.add_argument("--profile", action="store_true", help="also list secmt's costliest kernels")
@@ -59,9 +69,10 @@ if options.only:
         os.environ["SECMT_ARTIFACTS"] = artifacts
         getattr(importlib.import_module(f"{__package__}.{STEPS[options.only]}"), options.only)(options)
 else:
-    cpu_steps = ["generate", "generate_peer"]
+    cpu_steps = ["generate", "generate_peer", "drafting"]
+    gpu_steps = [step for step in STEPS if step != "drafting"]
     failed = False
-    for step in options.steps or (cpu_steps if options.model else STEPS):
+    for step in options.steps or (cpu_steps if options.model else gpu_steps):
         command = ["timeout", str(options.timeout), sys.executable, "-u", "-m", __package__, *sys.argv[1:]]
         if status := subprocess.run([*command, "--only", step]).returncode:
             print(f"{step} ended with status {status}", flush=True)

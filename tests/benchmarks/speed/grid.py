@@ -11,6 +11,9 @@ from secmt.records.runs import Run
 from secmt.worker import client
 from secmt_app import cli
 
+NO_REPAIR = ["--set", "repair.enabled=false"]
+"""What random weights write fails every check, so all of it would be generated again."""
+
 
 def grid(options):
     models = [word for name in options.shape for word in ("--model", str(options.folder / name))]
@@ -20,7 +23,7 @@ def grid(options):
         stops = load_protocol(protocol).decoding.stop_when_translation_ends
         started = time.perf_counter()
         with held if stops else nullcontext(), redirect_stdout(io.StringIO()):
-            assert cli.main(["--all", *models, "--protocol", protocol, "--name", protocol]) == 0
+            assert cli.main(["--all", *models, "--protocol", protocol, "--name", protocol, *NO_REPAIR]) == 0
         seconds, jobs = time.perf_counter() - started, Run.named(protocol).manifest().jobs
         print(
             f"secmt --all, {protocol}, {options.memory} GiB: {seconds:.0f} s, of which generation "

@@ -10,9 +10,18 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from secmt.backends.local.device import compute_dtype, device, on_gpu, release_memory, reset_peak_memory
+from secmt.backends.local.device import (
+    compute_dtype,
+    device,
+    free_memory,
+    on_gpu,
+    release_memory,
+    reset_peak_memory,
+    use_device,
+)
 from secmt.backends.local.model.loading import nf4
 from secmt.backends.local.model.tokens import Encoder
+from secmt.common.rank import ALONE
 from secmt.config.protocol import load_protocol
 from secmt.models.locate import locate
 from tests.benchmarks.speed.workloads import clock, peak, report, training_set, workloads
@@ -20,10 +29,14 @@ from tests.benchmarks.speed.workloads import clock, peak, report, training_set, 
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 
 
-def stock_model(folder, quantised):
-    extra = {"quantization_config": nf4()} if quantised else {}
+def stock_model(folder, quantised, options=None):
+    dtype = compute_dtype(options.dtype if options else "auto")
+    if options:
+        use_device(ALONE, float(options.memory))
+        torch.backends.cuda.enable_flash_sdp(not options.no_flash)
+    extra = {"quantization_config": nf4(dtype)} if quantised else {}
     return transformers.AutoModelForCausalLM.from_pretrained(
-        folder, dtype=compute_dtype(), device_map={"": device()}, **extra
+        folder, dtype=dtype, device_map={"": device()}, **extra
     )
 
 
@@ -39,21 +52,21 @@ def _sweep(label, options, settings, run):
             reset_peak_memory()
             try:
                 report(f"{label} {setting}", name, items, run(items, setting))
-            except torch.OutOfMemoryError:
-                print(f"{label} {setting}, {name}: out of memory")
+            except RuntimeError as error:  # Running out of memory is one.
+                print(f"{label} {setting}, {name}: {str(error)[:60]}")
 
 
 def generate_peer(options):
-    model = stock_model(locate(options.model).folder, on_gpu())
+    model = stock_model(locate(options.model).folder, on_gpu(), options)
 
     def run(items, size):
         # By the output's expected length, or by the prompt's: the first spares decoding, the second padding.
         items = sorted(
             items, key=lambda item: -(item.new_tokens if on_gpu() else len(item.prompt) + 4 * item.new_tokens)
         )
-        started = clock()
-        for start in range(0, len(items), size):
-            batch = items[start : start + size]
+        batches = [items[start : start + size] for start in range(0, len(items), size)]
+        sample, started = batches[options.sample // 2 :: options.sample], clock()
+        for batch in sample:
             ids = pad_sequence([torch.tensor(item.prompt) for item in batch], True, -1, "left").to(device())
             count = max(item.new_tokens for item in batch)
             model.generate(
@@ -64,18 +77,30 @@ def generate_peer(options):
                 max_new_tokens=count,
                 min_new_tokens=count,
             )
-        return clock() - started
+        return (clock() - started) * _steps(batches) / _steps(sample)
 
     model.generate(torch.tensor([[5, 6, 7]], device=device()), max_new_tokens=3)
-    _sweep("generate, sorted, batches of", options, [128, 64] if on_gpu() else [16, 8, 32], run)
+    _sweep(
+        "generate, sorted, batches of",
+        options,
+        options.sizes or ([128, 64] if on_gpu() else [16, 8, 32]),
+        run,
+    )
 
 
-def _continuous(model, items, tokens, **settings):
+def _steps(batches):
+    return sum(max(item.new_tokens for item in batch) for batch in batches)
+
+
+def _continuous(model, sample, items, tokens, **settings):
+    config, items = model.config, items[::sample]
+    block_bytes = 32 * config.num_hidden_layers * config.num_key_value_heads * (config.head_dim or 128) * 4
+    blocks = min(int(0.65 * free_memory() / block_bytes), 3000)
     generation = transformers.GenerationConfig(
         max_new_tokens=400, do_sample=False, eos_token_id=-1, pad_token_id=0
     )
     batching = transformers.ContinuousBatchingConfig(
-        block_size=32, num_blocks=3000, max_batch_tokens=tokens, **settings
+        block_size=32, num_blocks=blocks, max_batch_tokens=tokens, **settings
     )
     with model.continuous_batching_context_manager(
         generation_config=generation, continuous_batching_config=batching
@@ -86,14 +111,19 @@ def _continuous(model, items, tokens, **settings):
         while done < len(items):
             result = manager.get_result(timeout=1)
             if not manager.is_running() or (result and result.error):
-                raise torch.OutOfMemoryError
+                raise RuntimeError(result and result.error)
             done += bool(result and result.is_finished())
-        return time.perf_counter() - started
+        return (time.perf_counter() - started) * sample
 
 
 def continuous_peer(options):
-    model = stock_model(options.model, True)
-    _sweep("continuous batching, tokens a batch", options, [512, 1024], partial(_continuous, model))
+    model = stock_model(options.model, True, options)
+    _sweep(
+        "continuous batching, tokens a batch",
+        options,
+        [512, 1024],
+        partial(_continuous, model, options.sample),
+    )
 
 
 def flash_continuous_peer(options):
@@ -123,9 +153,9 @@ def flash_continuous_peer(options):
         return output[0], None
 
     transformers.AttentionInterface.register("paged|torch_flash", attend)
-    model = stock_model(options.model, True)
+    model = stock_model(options.model, True, options)
     model.config._attn_implementation = "paged|torch_flash"
-    run = partial(_continuous, model, use_cuda_graph=False)
+    run = partial(_continuous, model, options.sample, use_cuda_graph=False)
     _sweep("continuous batching with flash attention, tokens a batch", options, [4096, 2048], run)
 
 
@@ -177,7 +207,7 @@ def trainer_peer(options):
         target_modules=[*PROJECTIONS, "lm_head"],
         task_type="CAUSAL_LM",
     )
-    model = peft.get_peft_model(stock_model(options.model, on_gpu()), config)
+    model = peft.get_peft_model(stock_model(options.model, on_gpu(), options), config)
     for size in (2, 16):
         _fit("Trainer, no checkpointing", model, options, size)
 

@@ -4,6 +4,7 @@ import json
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from inspect import signature
 from typing import Any, NamedTuple
 
 import bitsandbytes as bnb
@@ -102,6 +103,9 @@ def _batched_logits(model: Any, texts: list[list[int]]) -> Tensor:
     def next_token_of_text(row: int, so_far: Tensor) -> list[int]:
         return [texts[row][min(len(so_far) - ids.shape[1], -1)]]
 
+    # Given as an index, since torch multiplies a slice by copying the whole head for each row.
+    can_keep = "logits_to_keep" in signature(model.forward).parameters
+    last_only = {"logits_to_keep": torch.tensor([-1], device=device())} if can_keep else {}
     output = model.generate(
         input_ids=ids[:, :-STEPS].clamp(min=0),
         attention_mask=(ids[:, :-STEPS] >= 0).long(),
@@ -111,6 +115,7 @@ def _batched_logits(model: Any, texts: list[list[int]]) -> Tensor:
         prefix_allowed_tokens_fn=next_token_of_text,
         output_logits=True,
         return_dict_in_generate=True,
+        **last_only,
     )
     return torch.stack(output.logits, 1)
 
