@@ -25,7 +25,8 @@ def plural_questions(unit: Unit) -> list[Unit]:
 def plural_form(unit: Unit, general: Draft, with_number: Draft | None = None) -> Draft:
     """The placeholder goes back where the number is. Failing that, the general form stands in."""
     if unit.plural and with_number and not with_number.faults:
-        around = re.split(rf"(?<![\d%$]){unit.plural.example}(?![\d$])", with_number.text)
+        number = f"{unit.plural.example:_}".replace("_", r"[.,\s'’]?")  # 1000000, or 1.000.000
+        around = re.split(rf"(?<![\d%$]){number}(?![\d$])", with_number.text)
         if len(around) == 2:
             return structs.replace(with_number, text=(count_placeholder(unit.source) or "").join(around))
     return structs.replace(general, from_memory=False, faults=(*general.faults, FORM_COPIED))

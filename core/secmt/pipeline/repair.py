@@ -65,9 +65,10 @@ def is_repairable(draft: Draft) -> bool:
     return bool(draft.faults and draft.text) and draft.stop not in ("refused", "too-long")
 
 
-def is_better(candidate: Draft, draft: Draft, source: str) -> bool:
-    # The source keeps all that it must, and a short one passes the check for copies too.
-    if not candidate.is_usable or source in candidate.text:
+def is_better(candidate: Draft, draft: Draft, unit: Unit) -> bool:
+    _, words = _cut_at(unit.source, _runs_of_words(unit.source, unit.syntax))
+    # A copy keeps all that it must, and a short one passes the check for copies too.
+    if not candidate.is_usable or all(run in candidate.text for run in words):
         return False
     return not draft.is_usable or len(candidate.faults) < len(draft.faults)
 

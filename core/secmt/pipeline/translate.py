@@ -74,7 +74,7 @@ class _Batch:
                 parts = [again.draft(Task(task.direction, part)) for part in split.parts]
                 # What would break is judged anew, on the whole.
                 candidate = _checked(task, _joined(split, [_without_breaking_faults(part) for part in parts]))
-                if is_better(candidate, self._drafts[task], task.unit.source):
+                if is_better(candidate, self._drafts[task], task.unit):
                     self._drafts[task] = structs.replace(candidate, from_memory=False, repaired=True)
 
     def draft(self, task: Task) -> Draft:

@@ -67,10 +67,10 @@ class DraftsScreen(Page):
         await self._list()
 
     @on(Select.Changed, "#file")
-    @work(exclusive=True, group="drafts")
-    async def _open_file(self) -> None:
-        self._edits, self._shown = {}, None
-        await self._list()
+    def _open_file(self) -> None:
+        if self.query_one("#file", Menu).chosen:  # the menu also announces its placeholder
+            self._edits, self._shown = {}, None
+            self.run_worker(self._list(), group="drafts", exclusive=True)
 
     async def _list(self) -> None:
         from secmt.services.project.review import flagged_drafts
