@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -9,7 +10,7 @@ from torch.nn.functional import cross_entropy, scaled_dot_product_attention
 
 from secmt.backends import open_backend
 from secmt.backends.local import device
-from secmt.backends.local.model import cpu_attention, loading, precision_int8
+from secmt.backends.local.model import cpu_attention, cpu_host, loading, precision_int8
 from secmt.backends.local.model.cpu_linear import to_cpu_linear
 from secmt.backends.local.model.cpu_loss import cpu_cross_entropy
 from secmt.backends.local.model.cpu_norm import CpuRMSNorm
@@ -17,7 +18,6 @@ from secmt.backends.local.model.fast_path import packed_logits
 from secmt.backends.local.model.packing import Group, Keys
 from secmt.backends.local.model.precision import tile_for_cpu
 from secmt.backends.local.model.precision_int8 import to_int8
-from secmt.backends.local.process import cpu_quota
 from secmt.config.plan import Plan
 from secmt.config.protocol import load_protocol
 from secmt.events import ignore
@@ -107,11 +107,17 @@ print(compute_dtype("auto", 3e9), float((layer(inputs) - expected).norm() / expe
         ({"cpu/cpu.cfs_quota_us": "400000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 4),
     ],
 )
-def test_a_containers_quota_is_read(files, cores, tmp_path):
+def test_a_containers_quota_is_read(files, cores, tmp_path, monkeypatch):
+    monkeypatch.setattr(cpu_host, "CGROUP", tmp_path)
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    assert cpu_quota(tmp_path) == cores
+    assert cpu_host.cpu_quota() == cores
+
+
+def test_a_containers_memory_limit_bounds_what_is_free(monkeypatch):
+    monkeypatch.setattr(cpu_host, "machine", lambda: SimpleNamespace(memory_bytes=2**30))
+    assert device.free_memory() < 2**30
 
 
 @pytest.mark.parametrize("window", [None, 5, 70])
@@ -176,7 +182,8 @@ def open_with(folder, **precision):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "quantization"), [("bfloat16", "none"), ("bfloat16", "int8"), ("float32", "int8")]
+    ("dtype", "quantization"),
+    [("bfloat16", "none"), ("bfloat16", "int8"), ("float32", "int8"), ("float16", "none")],
 )
 def test_each_precision_is_recorded_and_learns_as_fp32_does(mild_model, tmp_path, dtype, quantization):
     protocol = load_protocol("corrected", {"training.batch_size": "4", "training.learning_rate": "3e-3"})

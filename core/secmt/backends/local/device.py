@@ -7,7 +7,7 @@ from functools import cache
 import psutil
 import torch
 
-from secmt.backends.local.process import cpu_quota
+from secmt.backends.local.model import cpu_host
 from secmt.common.rank import Rank
 from secmt.config.plan import Dtype
 
@@ -18,13 +18,15 @@ TINY_MODEL = 20_000_000
 
 def use_device(rank: Rank, memory_gib: float | None) -> None:
     """Compute on this rank's GPU, if there is one, and take no more of it than `memory_gib`."""
-    if quota := cpu_quota():  # Threads past it would spend it early, and then all be stopped.
+    if quota := cpu_host.cpu_quota():  # Threads past it would spend it early, and then all be stopped.
         torch.set_num_threads(min(torch.get_num_threads(), quota))
     if on_gpu():
         torch.cuda.set_device(rank.device)
         share = memory_gib * GIB / torch.cuda.mem_get_info()[1] if memory_gib else 1.0
         torch.cuda.set_per_process_memory_fraction(min(share, 1.0))
         torch.backends.cuda.enable_cudnn_sdp(False)  # cuDNN plans anew for every sequence length.
+    else:
+        cpu_host.keep_freed_memory()
 
 
 def device() -> torch.device:
@@ -76,11 +78,13 @@ def release_memory() -> None:
     gc.collect()
     if on_gpu():
         torch.cuda.empty_cache()
+    else:
+        cpu_host.return_freed_memory()
 
 
 def free_memory() -> int:
     if not on_gpu():
-        return int(psutil.virtual_memory().available)
+        return cpu_host.free_ram()
     torch.cuda.empty_cache()
     free, total = torch.cuda.mem_get_info()
     allowed = int(total * torch.cuda.get_per_process_memory_fraction())

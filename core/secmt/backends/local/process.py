@@ -1,6 +1,5 @@
 """What a process must have set before it imports torch."""
 
-import ctypes
 import gc
 import logging
 import os
@@ -18,7 +17,8 @@ def prepare_process() -> None:
     # torch would hand some operations to Triton, which needs a C compiler.
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     _let_idle_threads_sleep()
-    _avoid_page_faults()
+    if Path("/sys/kernel/mm/transparent_hugepage").exists():
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # Large tensors then take fewer page faults.
 
     # With torch and transformers imported, a full collection takes 0.25 s; by default they come often.
     gc.set_threshold(100_000)
@@ -37,23 +37,3 @@ def _let_idle_threads_sleep() -> None:
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # GNU's OpenMP, on Linux
         os.environ.setdefault("KMP_BLOCKTIME", "0")  # LLVM's and Intel's, in milliseconds
-
-
-def _avoid_page_faults() -> None:
-    """By default each layer's activations go back to the system, and the next layer's are mapped anew."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt, trim_threshold, mmap_threshold, most_arenas = ctypes.CDLL(None).mallopt, -1, -3, -8
-        mallopt(mmap_threshold, 32 * 2**20)
-        mallopt(trim_threshold, 2**30)
-        mallopt(most_arenas, 1)  # Another thread's arena would ignore that threshold.
-    if Path("/sys/kernel/mm/transparent_hugepage").exists():
-        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # torch then asks for huge pages.
-
-
-def cpu_quota(cgroup: Path = Path("/sys/fs/cgroup")) -> int | None:
-    """How many whole cores' time a container may use, if it has a limit, as from `docker run --cpus`."""
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # cgroup v2, then v1
-        if (cgroup / files[0]).exists():
-            quota, period = " ".join((cgroup / name).read_text() for name in files).split()
-            return max(int(quota) // int(period), 1) if quota.isdigit() else None
-    return None

@@ -10,7 +10,7 @@ import transformers
 from transformers import MODEL_FOR_CAUSAL_LM_MAPPING as CAUSAL_MODELS
 from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
 
-from secmt.backends.local.device import GIB, compute_dtype, device, free_memory, on_gpu
+from secmt.backends.local.device import GIB, compute_dtype, cpu_computes_in, device, free_memory, on_gpu
 from secmt.backends.local.model.fast_path import choose_path, stock_reference
 from secmt.backends.local.model.layers import dequantise
 from secmt.backends.local.model.precision import quantise_to_int8, tile_for_cpu
@@ -73,10 +73,12 @@ def load(folder: Path, quantization: str, trust_remote_code: bool, dtype: torch.
     parameters = count_parameters(model)
     if quantization == "int8":  # Its weights differ by design, so they are part of the reference.
         quantise_to_int8(model, dtype)
+    elif not (on_gpu() or cpu_computes_in(dtype)):  # The stock layers would take minutes over it.
+        tile_for_cpu(model)
     reference = stock_reference(model, tokenizer)
     if _has_room_to_dequantise(model):
         dequantise(model, dtype)
-    if not on_gpu() and quantization != "int8":
+    if not on_gpu():
         tile_for_cpu(model)
     encoder = Encoder(tokenizer, model.generation_config.eos_token_id)
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2048

@@ -35,10 +35,12 @@ def quantise_to_int8(model: Any, dtype: torch.dtype) -> None:
 
 
 def _convert_linear_layers(model: Any, convert: Callable[[nn.Linear], None]) -> None:
-    users = Counter(weight.data_ptr() for _, weight in model.named_parameters(remove_duplicate=False))
+    weights = (weight for _, weight in model.named_parameters(remove_duplicate=False))
+    users = Counter(weight.data_ptr() for weight in weights if not weight.is_mkldnn)
     for parent in model.modules():
+        kind: type = type(parent)
         for name, layer in parent.named_children():
-            if type(layer) is nn.Linear and name not in _read_directly(type(parent)):
+            if type(layer) is nn.Linear and name not in _read_directly(kind):
                 original = layer.weight
                 convert(layer)
                 if layer.weight is not original and users[original.data_ptr()] == 1:

@@ -6,7 +6,7 @@ their product as it was (Ashkboos et al. 2024, QuaRot).
 """
 
 from functools import cache
-from math import gcd
+from math import gcd, sqrt
 from typing import NamedTuple
 
 import torch
@@ -77,7 +77,7 @@ def _hadamard(size: int, dtype: torch.dtype, place: torch.device) -> Tensor:
     matrix = torch.ones(1, 1)
     while len(matrix) < size:
         matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
-    return (matrix / size**0.5).to(place, dtype)
+    return matrix.div(sqrt(size)).to(place, dtype)
 
 
 class _Rounded(NamedTuple):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import psutil
 import torch
 from peft.tuners.lora import LoraLayer
 from torch import Tensor
@@ -17,6 +16,7 @@ from secmt.backends.local.model.loading import Loaded
 from secmt.backends.local.model.packing import Group, Keys, Packing
 from secmt.backends.local.model.tokens import Example
 from secmt.backends.local.train.batch import SHAPE_STEP, packed_batches, padded_batches
+from secmt.common.machine import machine
 
 
 def scored_tokens(examples: Sequence[Example]) -> int:
@@ -35,10 +35,11 @@ class Objective:
         self._longest = max(longest, SHAPE_STEP)
         to_learn, to_evaluate = _bytes_per_token(self._model)
         # Not from free RAM, so that on a CPU a resumed training repeats the same sums.
-        room = free_memory() - reserved_bytes - GIB // 2 if on_gpu() else psutil.virtual_memory().total // 6
+        room = free_memory() - reserved_bytes - GIB // 2 if on_gpu() else machine().memory_bytes // 6
         self._capacity = _pass_size(room // to_learn)
         self._evaluation_capacity = _pass_size(room // to_evaluate)
         self._recomputing = False
+        self._shrink_to = 7 / 8  # The estimate is seldom far out, so the first step down is small.
         self._drops_out = any(isinstance(each, torch.nn.Dropout) and each.p for each in self._model.modules())
         self._start_graphs(loaded.graphed)
 
@@ -62,7 +63,8 @@ class Objective:
         self._graphs, self._evaluation_capacity = Graphs(False), 0
         release_memory()
         if self._capacity > max(lengths):
-            self._capacity = min(self._capacity, sum(lengths)) * 3 // 4
+            self._capacity = int(min(self._capacity, sum(lengths)) * self._shrink_to)
+            self._shrink_to = max(self._shrink_to - 1 / 8, 1 / 2)
             self._start_graphs(graphed)
         elif self._recomputing:
             return False
@@ -126,7 +128,7 @@ def _bytes_per_token(model: Any) -> tuple[int, int]:
         kept += (layer.in_features + layer.out_features) * size
         if isinstance(layer.lora_dropout["default"], torch.nn.Dropout):
             kept += layer.in_features * (size + 1)
-    logits = 12 * config.vocab_size
+    logits = (18 if getattr(config, "final_logit_softcapping", None) else 12) * config.vocab_size
     return logits + kept, logits + 2 * kept // config.num_hidden_layers
 
 
