@@ -6,7 +6,7 @@ from itertools import permutations
 
 from secmt.common.files import write_json, write_json_lines
 from secmt.config.modes import Mode, modes
-from secmt.config.plan import NO_MODEL, OUTPUTS, Plan, SystemId
+from secmt.config.plan import OUTPUTS, Plan, SystemId
 from secmt.config.presets import presets
 from secmt.config.protocol import BUILT_IN, load_protocol
 from secmt.corpus.jsonl import read_corpus, write_corpus
@@ -120,7 +120,7 @@ def made_up_run(
                 )
                 rows.append(edit(row) if edit else row)
     used = {job.system.protocol for job in jobs}
-    models = dict.fromkeys(job.system.model for job in jobs if job.system.model != NO_MODEL)
+    models = dict.fromkeys(job.system.model for job in jobs if _mode(job.system.mode).model)
     manifest = Manifest(
         name=folder.name,
         started="2025-01-01T12:00:00+00:00",

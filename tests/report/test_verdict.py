@@ -80,7 +80,7 @@ def test_a_winner_is_recommended_with_its_cost_and_the_work_that_it_leaves(resul
     seen = []
     found = results({"smol qlora": 0, "smol zero-shot": 0.7}, edit=edit)
     assert found.verdict.recommended == found.best() == system("smol qlora")
-    use, work, cost = found.verdict.advice
+    [(use, work, cost)] = found.verdict.advice
     assert use == "Use smol qlora: the model smol, fine-tuned."
     assert re.match(r"In the test, 80% .* need no edit .* and 10% are flagged", work)
     assert re.fullmatch(
@@ -97,7 +97,7 @@ def test_a_much_cheaper_equal_is_recommended_but_never_one_of_unknown_cost(resul
     assert found.verdict.best == system("smol qlora")
     assert found.verdict.recommended == found.verdict.cheapest == found.best() == system("smol retrieval")
     outside = results({"smol qlora": 0.6, "paid outputs": 0.1}).verdict
-    assert (outside.headline, outside.advice[-1]) == (
+    assert (outside.headline, outside.advice[0][-1]) == (
         "paid is the best system.",
         "Its cost is unknown, since it was not run here.",
     )

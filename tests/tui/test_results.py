@@ -1,6 +1,8 @@
 import os
 
 from secmt.records.runs import Run
+from secmt.scoring.results import read_results
+from tests.report.made_up import made_up_run
 from tests.tui.driving import drive
 from tests.tui.fixed import AWKWARD, stored_run
 
@@ -29,6 +31,19 @@ def test_sorting_metrics_significance_and_sentences(script):
         await user.press("enter", then=("mistral three-shot, en→ru", "2 sentences"))
         await user.press("down", then=(AWKWARD, "Добавьте ключ. (three-shot)"))
         await user.press("escape", then="published")
+
+    drive(story)
+
+
+def test_the_verdict_and_what_is_called_real_are_the_reports(script):
+    run = made_up_run(Run.named("few").folder, {"smol qlora": 0, "paid outputs": 0.9}, segments=12)
+
+    async def story(user):
+        await user.press("3", then=("Too few sentences to tell.", "unclear"))
+        results = read_results(run)
+        assert results.comparisons[0].corrected_p < 0.05
+        shown = user.app.screen.query_one("#verdict").query_one("Static").content.plain
+        assert shown.splitlines() == [results.verdict.headline, *results.verdict.lines, *results.notes]
 
     drive(story)
 

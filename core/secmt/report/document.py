@@ -42,7 +42,10 @@ class Table(Struct):
 
     @property
     def wide(self) -> bool:
-        return self.text_columns > 1 or len(self.header) > 7 or any("(" in str(cell) for cell in self.rows[0])
+        has_intervals = any("(" in str(cell) for cell in self.rows[0])
+        return (
+            self.text_columns > 1 or has_intervals or len(self.header) > 7 or len("".join(self.header)) > 70
+        )
 
 
 class Chart(Struct):

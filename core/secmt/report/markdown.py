@@ -28,7 +28,7 @@ def to_markdown(content: Content) -> str:
         " · ".join(f"**{name}:** {escape(value)}" for name, value in content.summary.items()),
         "## Verdict",
         f"**{escape(content.verdict.headline)}**",
-        *map(escape, content.verdict.advice),
+        *(escape(" ".join(lines)) for lines in content.verdict.advice),
         "\n".join(f"- {escape(line)}" for line in (*content.verdict.directions, *content.verdict.details)),
         *(f"> {escape(note)}" for note in content.notes),
     ]

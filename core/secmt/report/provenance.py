@@ -36,12 +36,13 @@ def summary(scored: ScoredRun) -> dict[str, str]:
     manifest, corpus = scored.manifest, scored.manifest.corpus
     rows = [row for outputs in list(scored.outputs.values())[:1] for row in outputs.rows]
     sources = [manifest.models[label].source for label in scored.models if label in manifest.models]
+    segments = len({row.id for row in rows})
     precisions = {"nf4": "NF4", "int8": "int8"}
     weights = {precisions.get(model.quantization, model.dtype) for model in manifest.models.values()}
     sources += [system.model for system in scored.jobs if system.mode == OUTPUTS]
     return {
         "Corpus": without_paths(corpus.name) + (" (model-written)" if corpus.model_written else ""),
-        "Test": f"{len({row.id for row in rows}):,} segments, {len(rows):,} sentences",
+        "Test": f"{segments:,} segments" + (f", {len(rows):,} sentences" if len(rows) > segments else ""),
         "Directions": listed(scored.pairs or manifest.pairs, 6),
         "Models": listed([source.rpartition("/")[2] for source in sources] or ["none"]),
         "Run": ", ".join([manifest.started[:10], *sorted(weights - {"unknown"})]),

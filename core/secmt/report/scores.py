@@ -55,7 +55,7 @@ def _ranking(results: Results, group: Group) -> Table:
     for system, name in group.names.items():
         entry = entries[system]
         behind = _behind(results, best, system, group.metric) if tested else []
-        shares = [format_share(share or 0) for share in (entry.unedited_share, entry.flagged_share)]
+        shares = map(format_share, entry.shares())
         time = UNKNOWN if entry.seconds is None else format_seconds(entry.seconds)
         rows.append([name, _score(results, system, group.metric), *behind, *shares, time])
     rows.append([*muted(str(COPY)), _score(results, COPY, group.metric), *[""] * (len(header) - 2)])

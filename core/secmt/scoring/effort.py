@@ -3,7 +3,7 @@
 from functools import cache
 from statistics import fmean
 
-from secmt.records.results.verdict import RankedSystem
+from secmt.records.results.verdict import RankedSystem, Tally
 from secmt.records.runs import JobRecord, Translation
 from secmt.scoring.formulas import count_words, lacks_spaces
 from secmt.scoring.outputs import Outputs, target_language
@@ -38,6 +38,11 @@ def ranked_system(
         training_seconds=training,
         words_per_minute=60 * words / translating if translating else None,
         peak_memory_bytes=max(peaks) or None,
-        unedited_share=fmean(map(needs_no_edit, outputs.rows)),
-        flagged_share=fmean(map(bool, faults)),
+        tallies={pair: _tally(outputs.rows, faults, pair) for pair in outputs.pairs},
     )
+
+
+def _tally(rows: list[Translation], faults: list[list[str]], pair: str) -> Tally:
+    own = [index for index, row in enumerate(rows) if row.pair == pair]
+    unedited = sum(needs_no_edit(rows[index]) for index in own)
+    return Tally(len(own), unedited, flagged=sum(bool(faults[index]) for index in own))

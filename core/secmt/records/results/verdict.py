@@ -1,6 +1,7 @@
 """The verdict, and the systems that it chooses among."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -37,18 +38,26 @@ class Verdict(Struct):
     """Among the best and those tied with it."""
     recommended: SystemId | None = None
     """The one to use, except where a direction has its own."""
-    advice: list[str] = []
-    """What to use, how much of its output needs work, and what it costs."""
+    advice: list[list[str]] = []
+    """For each system to use: what it is, how much of its output needs work, and what it costs."""
     directions: list[DirectionVerdict] = []
     """Empty if the run has only one."""
 
     @property
     def lines(self) -> list[str]:
         """All that follows the headline."""
-        return [*self.advice, *map(str, self.directions), *self.details]
+        return [*chain(*self.advice), *map(str, self.directions), *self.details]
 
     def __str__(self) -> str:
         return " ".join([self.headline, *self.lines])
+
+
+class Tally(Struct, frozen=True):
+    sentences: int
+    unedited: int
+    """Translations that equal the reference."""
+    flagged: int
+    """Those with a fault."""
 
 
 class RankedSystem(Struct, frozen=True):
@@ -63,10 +72,16 @@ class RankedSystem(Struct, frozen=True):
     words_per_minute: float | None = None
     """Of source text."""
     peak_memory_bytes: int | None = None
-    unedited_share: float | None = None
-    """Of its translations, those that equal the reference."""
-    flagged_share: float | None = None
-    """Those with a fault."""
+    tallies: dict[str, Tally] = {}
+    """By direction."""
+
+    def shares(self, pairs: Iterable[str] = ()) -> tuple[float, float]:
+        """Of its translations in these directions, or in all: those that need no edit, and those flagged."""
+        tallies = [self.tallies[pair] for pair in pairs or self.tallies]
+        sentences = sum(each.sentences for each in tallies) or 1
+        return sum(each.unedited for each in tallies) / sentences, sum(
+            each.flagged for each in tallies
+        ) / sentences
 
     @property
     def cost(self) -> float:

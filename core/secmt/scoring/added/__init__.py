@@ -22,6 +22,3 @@ class LoadedMetric(Protocol):
 def load_metric(name: str, emit: Emit = ignore) -> LoadedMetric:
     prefix, _, model = name.partition("=")
     return Comet(model, emit) if prefix.lower() == "comet" else LibraryMetric(name)
-
-
-AddedMetric = load_metric

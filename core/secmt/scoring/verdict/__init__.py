@@ -1,5 +1,7 @@
 """The verdict, in plain words."""
 
+from collections import Counter
+
 from secmt.records.results import COPY, Results, Verdict, system_names
 from secmt.records.results.scores import FEWEST_SEGMENTS
 from secmt.records.results.verdict import Kind, shared_metric
@@ -8,8 +10,10 @@ from secmt.scoring.verdict import evidence
 from secmt.scoring.verdict.advice import advise
 from secmt.scoring.verdict.contest import Contest
 from secmt.scoring.verdict.directions import direction_verdict, reversal_headline
+from secmt.scoring.verdict.power import seeds_decide
 from secmt.scoring.wording import listed
 
+FAILURE = "No system beats copying the source."
 NOTHING_SCORED = Verdict(kind="none", headline="No verdict: no job has finished.")
 
 
@@ -29,17 +33,17 @@ def reach_verdict(results: Results, manifest: Manifest) -> Verdict:
             verdict.kind, verdict.headline = "reversal", reversal_headline(contest, verdict.directions)
         else:
             verdict.kind, verdict.headline = "failure", FAILURE
-    if verdict.kind != "failure":
-        by_direction = [each.recommended for each in verdict.directions if each.recommended]
-        used = list(dict.fromkeys(by_direction)) or [contest.choice]
-        verdict.recommended = contest.choice if contest.choice in used else used[0]
-        verdict.advice = list(advise(contest, verdict, used))
-    else:
-        verdict.advice = ["Use none of these systems. Try a larger model, or look at the faults for a cause."]
+    if verdict.kind == "failure":
+        verdict.advice = [
+            ["Use none of these systems.", "Try a larger model, or look at the faults for a cause."]
+        ]
+        verdict.details = list(evidence.failure(contest))
+        return verdict
+    by_direction = [each.recommended for each in verdict.directions if each.recommended]
+    used = [system for system, _ in Counter(by_direction).most_common()] or [contest.choice]
+    verdict.recommended = contest.choice if contest.choice in used else used[0]
+    verdict.advice = list(advise(contest, verdict, used))
     return verdict
-
-
-FAILURE = "No system beats copying the source."
 
 
 def _overall(contest: Contest) -> tuple[Kind, str]:
@@ -60,10 +64,11 @@ def _overall(contest: Contest) -> tuple[Kind, str]:
     if not tied:
         return "winner", f"{name} is the best system."
     if len(tied) < len(leads):
-        return "tie", f"{name} scores best, but cannot be told from {listed(contest.names_of(tied))}."
+        end = "lowest" if contest.scale.lower_is_better else "highest"
+        return "tie", f"{name} scores {end}, but cannot be told from {listed(contest.names_of(tied))}."
     if all((lead.high or 0) <= contest.negligible for lead in leads):
         return "no-difference", "No real difference between the systems."
-    if evidence.seeds_decide(contest, contest.others[0]):
+    if seeds_decide(contest, contest.others[0]):
         return "too-few", "Too few seeds to tell."
     return "too-few", "Too few sentences to tell."
 

@@ -5,31 +5,28 @@ from collections.abc import Iterator
 from secmt.config.plan import OUTPUTS, SystemId
 from secmt.records.results import Verdict
 from secmt.scoring.verdict.contest import Contest
-from secmt.scoring.wording import format_bytes, format_seconds, format_share, listed
+from secmt.scoring.wording import direction_name, format_bytes, format_seconds, format_share, listed
 
 MOST_SYSTEMS_DESCRIBED = 3
 
 
-def advise(contest: Contest, verdict: Verdict, used: list[SystemId]) -> Iterator[str]:
-    if len(used) > 1:
-        for system in used[:MOST_SYSTEMS_DESCRIBED]:
-            pairs = listed([each.pair for each in verdict.directions if each.recommended == system], 6)
-            use = f"For {pairs}, use {contest.names[system]}: {_description(contest, system)}."
-            yield f"{use} Over all directions, {_work_left(contest, system)} {_cost(contest, system)}"
-        return
-    (system,) = used
-    use = "Until a better test decides, use" if verdict.kind in ("too-few", "disputed") else "Use"
-    if any(not each.recommended for each in verdict.directions):
-        use = f"For {listed([each.pair for each in verdict.directions if each.recommended], 6)}, use"
-    advice = f"{use} {contest.names[system]}: {_description(contest, system)}."
-    yield advice + _why_not_the_best(contest, system)
-    yield f"In the test, {_work_left(contest, system)}"
-    yield _cost(contest, system)
+def advise(contest: Contest, verdict: Verdict, used: list[SystemId]) -> Iterator[list[str]]:
+    for system in used[:MOST_SYSTEMS_DESCRIBED]:
+        pairs = [each.pair for each in verdict.directions if each.recommended == system]
+        use = "Until a better test decides, use" if verdict.kind in ("too-few", "disputed") else "Use"
+        if len(pairs) < len(verdict.directions):
+            use = f"For {listed(list(map(direction_name, pairs)) if len(pairs) < 3 else pairs, 6)}, use"
+        advice = f"{use} {contest.names[system]}: {_description(contest, system)}."
+        yield [
+            advice + _why_not_the_best(contest, system),
+            _work_left(contest, system, pairs),
+            _cost(contest, system),
+        ]
 
 
 def _description(contest: Contest, system: SystemId) -> str:
     if system.mode == OUTPUTS:
-        return "the translations that were made elsewhere and given under that name"
+        return "the outside system whose translations were given under that name"
     mode = contest.manifest.modes[system.mode]
     if not mode.model:
         return "the closest match in the translation memory, with no model"
@@ -47,11 +44,10 @@ def _why_not_the_best(contest: Contest, system: SystemId) -> str:
     return f" It is all but level with {contest.names[contest.best]}, in under half the time."
 
 
-def _work_left(contest: Contest, system: SystemId) -> str:
-    entry = contest.entries[system]
-    unedited, flagged = format_share(entry.unedited_share or 0), format_share(entry.flagged_share or 0)
+def _work_left(contest: Contest, system: SystemId, pairs: list[str]) -> str:
+    unedited, flagged = map(format_share, contest.entries[system].shares(pairs))
     return (
-        f"{unedited} of its translations need no edit (they equal the reference), "
+        f"In the test, {unedited} of its translations need no edit (they equal the reference translation), "
         f"and {flagged} are flagged as faulty by the checks."
     )
 

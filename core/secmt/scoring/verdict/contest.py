@@ -40,8 +40,8 @@ class Contest:
         """By a margin that matters: a model that mostly echoes its source scores about the same."""
         own, copying = (self.scale.merit(self.score(each, pair).score) for each in (system, COPY))
         # Between close variants of a language, copying leaves less room than the usual margin.
-        is_mostly_right = (self.entries[system].unedited_share or 0) > 0.5
-        return own - copying > (0 if is_mostly_right else self.negligible / 2)
+        unedited, _ = self.entries[system].shares([] if pair == ALL else [pair])
+        return own - copying > (0 if unedited > 0.5 else self.negligible / 2)
 
     def beats_copying_somewhere(self) -> bool:
         return any(self.beats_copying(self.results.best(pair), pair) for pair in self.results.pairs)
