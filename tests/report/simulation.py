@@ -8,6 +8,7 @@ seed draws its own level of damage, overall and in each direction, from one dist
 
 import random
 import sys
+from collections import Counter
 
 import numpy as np
 from msgspec import structs
@@ -56,7 +57,7 @@ class Simulation:
         ]
 
     def false_winners(self, runs, methods, seeds, noise):
-        """The shares of runs with any real lead overall, and in any direction; and the seeds' deviation."""
+        """The shares of runs with a winner overall, and in any direction; and the seeds' deviation."""
         metric = Metric(
             "chrF++", CHRF_PLUS.scale, lambda outputs: self._draw(outputs, noise), CHRF_PLUS.formula
         )
@@ -67,15 +68,17 @@ class Simulation:
         found, scores = [], []
         for _ in range(runs):
             systems = [Outputs(each) for each in rows]
-            real = {test.pair for test in compare(systems, metric) if test.significant}
-            found.append(("all" in real, bool(real - {"all"})))
+            real = [test for test in compare(systems, metric) if test.significant]
+            wins = Counter((test.pair, test.a if test.gap > 0 else test.b) for test in real)
+            won = {pair for (pair, _), count in wins.items() if count == methods - 1}
+            found.append(("all" in won, bool(won - {"all"})))
             scores += list(systems[0].seed_scores(metric, systems[0].rows_of("all")))
         return *np.mean(found, axis=0), np.std(scores)
 
 
 if __name__ == "__main__":
     simulation, runs = Simulation(60), int(sys.argv[1]) if sys.argv[1:] else 1000
-    for case in ((2, 1, 0), (5, 1, 0), (2, 1, 2), (2, 2, 2), (2, 3, 2), (2, 3, 5), (5, 3, 2)):
+    for case in ((2, 1, 0), (2, 1, 2), (2, 2, 2), (2, 3, 2), (2, 3, 5), (3, 3, 2)):
         overall, by_direction, deviation = simulation.false_winners(runs, *case)
         print(
             f"{case[0]} methods, {case[1]} seeds that vary by {deviation:.1f} chrF++: "

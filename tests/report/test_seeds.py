@@ -13,7 +13,7 @@ def test_a_lucky_seed_wins_alone_but_not_beside_its_fellows(tmp_path):
     def results(tuned):
         return score(made_up_run(tmp_path, {"smol qlora": tuned, "smol retrieval": 0.35}, segments=200))
 
-    assert results(0.2).verdict.kind == "winner"
+    assert "is the best system on the one seed tried" in results(0.3).verdict.headline
     found = results([0.2, 0.3, 0.42])
     assert found.verdict.headline == "Too few seeds to tell."
     assert found.lead(TUNED, PLAIN, "chrF++").test == "paired-across-seeds"

@@ -61,6 +61,8 @@ def _overall(contest: Contest) -> tuple[Kind, str]:
     if dissent := [each for each in evidence.dissents(contest) if each.significant]:
         other = f"{dissent[0].metric} prefers {contest.names[dissent[0].a]}"
         return "disputed", f"The metrics disagree: {contest.metric} puts {name} first, and {other}."
+    if not tied and any(map(contest.is_within_seed_luck, leads)):
+        return "winner", f"{name} is the best system on the one seed tried; another could undo its lead."
     if not tied:
         return "winner", f"{name} is the best system."
     if len(tied) < len(leads):

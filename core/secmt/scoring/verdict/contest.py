@@ -36,6 +36,16 @@ class Contest:
     def tied(self) -> list[SystemId]:
         return [other for other in self.others if not self.lead(self.best, other).significant]
 
+    def rests_on_one_seed(self, system: SystemId) -> bool:
+        mode = self.manifest.modes[system.mode]
+        is_trained = mode.adapter and not self.manifest.plan.adapter
+        return (is_trained or mode.examples == "random") and not self.score(system).by_seed
+
+    def is_within_seed_luck(self, lead: Comparison) -> bool:
+        """Whether a lead rests on one seed, and is small enough for another to undo."""
+        systems = [lead.a, lead.b] if lead.b else []
+        return any(map(self.rests_on_one_seed, systems)) and lead.gap <= 3 * self.negligible
+
     def beats_copying(self, system: SystemId, pair: str = ALL) -> bool:
         """By a margin that matters: a model that mostly echoes its source scores about the same."""
         own, copying = (self.scale.merit(self.score(each, pair).score) for each in (system, COPY))

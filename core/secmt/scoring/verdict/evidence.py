@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from secmt.config.plan import OUTPUTS, SystemId
+from secmt.config.plan import OUTPUTS
 from secmt.records.results import ALL, COPY, Comparison, format_score
 from secmt.records.results.scores import FEWEST_SEGMENTS
 from secmt.scoring.metrics import CHRF, character_metric
@@ -31,7 +31,7 @@ def failure(contest: Contest) -> Iterator[str]:
     yield from _metric(contest)
     yield (
         f"The best system, {contest.names[contest.best]}, scores {contest.score(contest.best)}, "
-        f"which is no real gain on that. The checks flag {format_share(flagged)} of its translations as faulty."
+        f"which is no real gain on that. The checks flag {format_share(flagged)} of its translations."
     )
 
 
@@ -125,10 +125,6 @@ def _fine_tuning(contest: Contest) -> Iterator[str]:
 
 
 def _seeds(contest: Contest) -> Iterator[str]:
-    def depends_on_seed(system: SystemId) -> bool:
-        mode = contest.manifest.modes[system.mode]
-        return mode.examples == "random" or (mode.adapter and not contest.manifest.plan.adapter)
-
     repeated = [score for system in contest.entries if (score := contest.score(system)).by_seed]
     if repeated:
         score = repeated[0]
@@ -137,9 +133,7 @@ def _seeds(contest: Contest) -> Iterator[str]:
             f"Across {len(score.by_seed)} seeds, {contest.names[score.system]} scored from {low} to {high}. "
             "Scores are means over seeds, and the tests allow for that spread."
         )
-    if once := [
-        each for each in contest.entries if depends_on_seed(each) and not contest.score(each).by_seed
-    ]:
+    if once := list(filter(contest.rests_on_one_seed, contest.entries)):
         yield (
             f"Only one seed was tried for {listed(contest.names_of(once))}: another could score a few points "
             "differently, and the tests do not allow for that. Repeat --seed to find out."
