@@ -80,6 +80,7 @@ def test_one_line_wrapped_by_the_model_is_one_line_again(source, raw, translatio
         "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant<|channel|>final<|message|>{}",
         "{}\n\n### English:\nOpen the door.\n\n### Spanish:\nAbra la puerta.",
         *("{}\n\n### Explanation:\n", "{}\n\n### Translate this from English:\nMore", "### Español:\n{}"),
+        *('```json\n{{"translation": "{}"}}\n```', '"""{}"""', "_{}_"),
         "### English:\n{source}\n\n### Spanish:\n{}",
     ],
 )
@@ -122,7 +123,12 @@ def test_a_line_is_no_heading_or_list_item_unless_its_source_is(mark):
     assert read(mark + "Cierre.", mark + "Close it.") == Answer(mark + "Cierre.")
 
 
-def test_an_unfinished_thought_is_no_translation():
+def test_the_full_stop_may_stand_outside_the_wrapping():
+    assert read("«Cierre la tapa».", "Close the lid.") == Answer("Cierre la tapa.")
+
+
+def test_an_unfinished_thought_or_a_bare_label_is_no_translation():
+    assert read("### Spanish:", "Back").translation == read("### Español:", "Details:").translation == ""
     assert read("<think>\nLet me see", "Hello.").translation == ""
 
 

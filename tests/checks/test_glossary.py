@@ -177,6 +177,12 @@ def test_any_listed_translation_counts_in_any_form(pair, terms, source, text, ke
     assert [use.kept for use in glossary.checker(pair).uses(source, text)] == [kept]
 
 
+def test_a_name_that_the_glossary_keeps_is_no_copy():
+    keeps = Glossary(("en", "ru"), [{"en": "Acme Vault", "ru": "Acme Vault"}])
+    assert review(keeps, "Acme Vault", "Acme Vault", EN_RU) == ""
+    assert "copy of the source" in review(keeps, "Open Vault", "Open Vault", EN_RU)
+
+
 def test_a_word_in_an_option_or_placeholder_is_no_term():
     assert review(GLOSSARY, "Use --key or {key}", "Укажите --key или {key}", EN_RU) == ""
 

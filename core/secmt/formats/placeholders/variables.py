@@ -35,6 +35,7 @@ _OTHERS = (
     r"|\{ *[\w.\[\]$-]* *(?:![rsa])?(?::(?:[^{}\s]|\{\w*\})*)?\}"  # Python, .NET, Java, ICU, Fluent
     r"|\{ *\w+ *, *(?:-?\d|number|date|time|spellout|ordinal|duration)[^{}]*\}|\{\d+, *choice *,"
     r"|\$t?\([\w.:-]+\)|\$[A-Za-z_]\w*\$?|\\[0-7]{3}"
+    r"|<%[-=] ?[^<>%]+%>"  # ERB, lodash
     r"|\[X\d+X\]"  # what Weblate sends a translator in place of any of these
 )
 _LISP = r"|~[-\d,#:@v]*[A-Za-z%&~*?\[\]{}();^]"
@@ -42,9 +43,12 @@ _LISP = r"|~[-\d,#:@v]*[A-Za-z%&~*?\[\]{}();^]"
 _ANY_PRINTF = re.compile(_PRINTF, re.ASCII)
 _DRUPAL = re.compile(_PER_CENT_WORD, re.ASCII)
 _GUESSED = re.compile(
+    r"(?=[@!:|_\[$&])(?:"
     r"(?<![^\s(\"'“„«>])(?:[@!][a-z_]\w+|:[a-z_]\w+(?![\w:]))"  # Drupal, Laravel
     r"|\[[a-z][a-z0-9-]*(?:[_:][a-z0-9-]+)+\](?![(\[])"  # [player_name], [node:title]
-    r"|\$[1-9](?![\d]|[.,]\d)|&[A-Za-z][\w.]+;",
+    r"|(?<![\w:]):[a-z_]{2,}:(?![\w:`])|@:[\w.]*\w|(?<![\w|])\|[a-z][\w-]+\|(?![\w|])"  # emoji, Vue, reST
+    r"|\b__[a-zA-Z]+__\b|\[\[[a-z_]+\]\]"
+    r"|\$[1-9](?![\d]|[.,]\d)|&[A-Za-z][\w.]+;)",
     re.ASCII,
 )
 
@@ -75,4 +79,4 @@ def _meaning_of_per_cent(source: str, syntax: Sequence[str]) -> str:
 @cache
 def _pattern(per_cent: str, is_lisp: bool) -> re.Pattern[str]:
     alternatives = f"{_PER_CENT[per_cent]}|{_OTHERS}{_LISP if is_lisp else ''}"
-    return re.compile(rf"(?=[%{{$#\\~\[])(?:{alternatives})", re.ASCII)
+    return re.compile(rf"(?=[%{{$#\\~\[<])(?:{alternatives})", re.ASCII)

@@ -1,10 +1,9 @@
 """What is wrong with a translation, judged from its unit alone. Runs, files and reports share these."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from secmt.common.languages import Pair
-from secmt.pipeline.checks import content, language, layout, literals, markup, placeholders, terms
+from secmt.pipeline.checks import additions, content, language, layout, literals, markup, placeholders, terms
 from secmt.pipeline.checks.candidate import Candidate
 from secmt.prompts.glossary import Glossary
 from secmt.units import Fault, Unit
@@ -25,7 +24,10 @@ CHECKS: tuple[Check, ...] = (
     language.check_mixed_scripts,
     content.check_loops,
     content.check_lost_text,
-    content.check_added_text,
+    content.check_question,
+    additions.check_added_text,
+    additions.check_stray_signs,
+    terms.check_terms,
 )
 
 
@@ -34,17 +36,15 @@ class Checker:
 
     def __init__(self, pair: Pair, glossary: Glossary | None = None) -> None:
         self.pair = pair
-        self._checks = list(CHECKS)
-        if glossary:
-            self._checks.append(partial(terms.check_terms, glossary.checker(pair)))
+        self._terms = glossary.checker(pair) if glossary else None
 
     def faults(self, unit: Unit, text: str) -> tuple[Fault, ...]:
         """At most one of each kind, whose detail names all that is wrong in that way."""
         if not text.strip():
             return (Fault("empty"),) if unit.source.strip() else ()
-        candidate = Candidate(unit, text, self.pair)
+        candidate = Candidate(unit, text, self.pair, self._terms)
         by_kind: dict[str, list[Fault]] = {}
-        for check in self._checks:
+        for check in CHECKS:
             for fault in check(candidate):
                 by_kind.setdefault(fault.kind, []).append(fault)
         return tuple(_merged(faults) for faults in by_kind.values())

@@ -12,6 +12,7 @@ from secmt.formats import icu
 from secmt.formats.placeholders import prose
 from secmt.formats.placeholders.variables import ICU_CHOICE
 from secmt.prompts.answer.shape import length_in_letters
+from secmt.prompts.glossary.usage import TermChecker
 from secmt.units import Unit
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
@@ -20,7 +21,8 @@ WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 class Candidate:
     """A translation to be checked, with what several checks need to know of it."""
 
-    def __init__(self, unit: Unit, text: str, pair: Pair) -> None:
+    def __init__(self, unit: Unit, text: str, pair: Pair, terms: TermChecker | None) -> None:
+        self.terms = terms
         self.unit, self.source, self.text, self.pair = unit, unit.source, text, pair
         self.has_branches = bool(ICU_CHOICE.search(unit.source))
         """If so, it may say things more or less often than its source: languages differ in plurals."""

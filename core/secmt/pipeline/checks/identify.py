@@ -10,10 +10,10 @@ from secmt.common.language_tags import base_language
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
-LONGEST_SAMPLE = 1000
+LONGEST_SAMPLE = 300
 FEWEST_LETTERS = 15
 """Of a text whose language can be told."""
-SURE_MARGIN = 15
+SURE_MARGIN = 12
 """By how much another language's log probability must exceed the target's."""
 
 # The identifier confuses the languages within each group, or knows them by another code.

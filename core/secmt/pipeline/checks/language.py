@@ -21,8 +21,12 @@ _SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"]
 _LOOK_ALIKES = regex.compile(r"\p{Latin}[\p{Cyrillic}\p{Greek}]|[\p{Cyrillic}\p{Greek}]\p{Latin}")
 _USAGE_LINE = regex.compile(r"\[-|\[\[!|\] \[|\w \[?<\w|\.\.\.\]| \| |^\s*[a-z][\w -]* (?:--?\w|\[)")
 _TWO_WORDS = regex.compile(r"(?<![\w-])\p{L}\p{Ll}+ \p{Ll}{2,}(?![\w-])")
+_LABEL = regex.compile(r"\W*[_&]?\p{Lu}\p{Ll}{5,}\W*|\W*[_&]?\p{Lu}\p{Ll}+(?: \p{L}\p{Ll}+){1,4}\W*")
 _THREE_WORDS = regex.compile(r"(?<![\w-])\p{L}+,? \p{Ll}+,? \p{L}\p{Ll}|\p{L}\p{Ll}+ \p{L}\p{Ll}+[.!?]\s*$")
 _SIX_WORDS = regex.compile(r"(?<![^\s])\p{L}\p{Ll}*(?: \p{Ll}+){5,}\b")
+_ONE_LANGUAGES_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Greek}\p{Thai}ー ]+")
+"""The script says all that the identifier could."""
+_ACCENTED_LATIN = regex.compile(r"\b(?=[a-z]*[à-ž])[a-zà-ž]{4,}\b")
 _LATIN = regex.compile(r"\p{Latin}+")
 
 
@@ -35,6 +39,8 @@ def check_copy(candidate: Candidate) -> Iterator[Fault]:
     if not new_words:
         if _needs_translating(candidate):
             yield Fault(COPY, f"it must be in {name}")
+    elif candidate.source.strip() in candidate.text and _THREE_WORDS.search(candidate.source_prose):
+        yield Fault(COPY, f"it must be only in {name}, without the source")
     elif copied := [run for run in _SIX_WORDS.findall(candidate.prose) if run in candidate.source]:
         yield Fault(COPY, f"“{copied[0]}” must be in {name}")
     elif 3 * len(new_words) <= len(words) and _is_reworded_source(candidate):
@@ -50,9 +56,14 @@ def check_language(candidate: Candidate) -> Iterator[Fault]:
     if foreign := [each for each in foreign_letters.findall(new_text) if each not in candidate.source]:
         yield Fault(WRONG_SCRIPT, f"{' '.join(foreign[:3])} is not {language_name(target)}")
     elif not own_letter.search(candidate.prose):
-        has_ordinary_word = any(len(word) > 1 and not word.isupper() for word in new_words)
-        if has_ordinary_word and len(candidate.words) > 1 and not _USAGE_LINE.search(candidate.source):
+        shortest = 2 if len(candidate.words) > 1 else 5
+        has_ordinary_word = any(len(word) >= shortest and not word.isupper() for word in new_words)
+        if has_ordinary_word and not _USAGE_LINE.search(candidate.source):
             yield Fault(WRONG_SCRIPT, f"it must be in {language_name(target)}")
+    elif not own_letter.match("a") and (accented := _ACCENTED_LATIN.search(new_text)):
+        yield Fault(WRONG_SCRIPT, f"{accented[0]} is not {language_name(target)}")
+    elif _ONE_LANGUAGES_SCRIPT.fullmatch(new_text):
+        return
     elif other := other_language(new_text, base_language(target)):
         yield Fault(WRONG_LANGUAGE, f"it seems to be {language_name(other)}, not {language_name(target)}")
 
@@ -79,9 +90,14 @@ def _is_reworded_source(candidate: Candidate) -> bool:
 
 def _needs_translating(candidate: Candidate) -> bool:
     """A name, a command or a loan word may stay as it is, the more so in the target's own script."""
+    uses = candidate.terms.uses(candidate.source, candidate.text) if candidate.terms else []
+    if any(" ".join(candidate.words) in use.translations for use in uses):
+        return False
     own_letter, foreign_letters = _letters_of(candidate.pair.target)
     if own_letter.search(candidate.prose):
         return bool(_THREE_WORDS.search(candidate.prose))
+    if _LABEL.fullmatch(candidate.text):
+        return True
     return any(pattern.search(candidate.prose) for pattern in (_TWO_WORDS, _THREE_WORDS, foreign_letters))
 
 

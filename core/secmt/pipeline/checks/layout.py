@@ -13,17 +13,22 @@ LINE_BREAKS_DIFFER = "line breaks differ"
 
 _ACCELERATORS = {
     "_": re.compile(r"(?<!_)_(?=[^\W_])"),
+    "~": re.compile(r"~(?=[^\W\d]\w)"),
     "&": re.compile(r"(?<!&)&(?!#?\w+;)(?=\w)"),
 }
 _ABBREVIATION = re.compile(r"\b[A-Z]+&[A-Z]\b")  # R&D
 _NAME_OR_EMPHASIS = re.compile(r"\w_(?!\w)|^[a-z]{2,}_\w\w|\w_[A-Z0-9]")
 _CONTINUATION = re.compile(r"\n[ \t\r]*\n(\w)")
+_KEY_WITH_MODIFIER = re.compile(r"(?:Ctrl|Alt|Shift|Cmd|Strg)\+([A-Z]|F\d+)\b")
 _SHORTCUT = re.compile(r"\S\t(?:\w+[+-]\S+|F\d+)\Z")
 _MEANT_BREAK = re.compile(r"[.:!?]\n\S")
 
 
 def check_accelerators(candidate: Candidate) -> Iterator[Fault]:
     source, text = candidate.source, candidate.text
+    for key in _KEY_WITH_MODIFIER.findall(source):
+        if not re.search(rf"(?ai)[-+＋] ?{key}(?![a-z0-9])", text):
+            yield Fault(ACCELERATORS_DIFFER, f"the shortcut's key must stay {key}")
     if len(source) > LONGEST_LABEL:
         return
     for mark, pattern in _ACCELERATORS.items():

@@ -21,6 +21,9 @@ _DIGIT = re.compile(r"\d")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[,.'’ \xa0\u2009\u202f٬]\d\d\d)+(?!\d)")
 _NUMBER = re.compile(r"[0-9]+")
 _OFTEN_SPELT_OUT = re.compile(r"(?<![\d.,])(?:\d(?=st\b|nd\b|rd\b|th\b)|(?<!\w )1(?= \w))")  # 3rd, 1 file
+_DECIMAL = re.compile(r"(?<!\d)(\d+)[.,](\d+)")
+_NEGATIVE = re.compile(r"(?<![^\s(=])[-−](\d+)")
+_SIZE = re.compile(r"(?<!\d)(\d+)\s?([KMGT])I?[BO]\b")
 _MYRIADS = re.compile(r"\d ?[万萬亿億千만억천]")
 
 
@@ -63,6 +66,7 @@ def check_numbers(candidate: Candidate) -> Iterator[Fault]:
     if _MYRIADS.search(candidate.source) or _MYRIADS.search(candidate.text):
         return
     source, text = _with_ascii_digits(candidate.source_prose), _with_ascii_digits(candidate.prose)
+    yield from (Fault(NUMBERS_DIFFER, f"{number} is changed") for number in _changed_quantities(source, text))
     if _numbers(source, grouped=False) == _numbers(text, grouped=False):
         return
     wanted, found = _numbers(source), _numbers(text)
@@ -77,6 +81,21 @@ def check_numbers(candidate: Candidate) -> Iterator[Fault]:
         added = [number for number in added if len(number) > 2 and number not in wanted]  # "two" may be "2"
     yield from (Fault(NUMBERS_DIFFER, f"{number} is missing") for number in missing)
     yield from (Fault(NUMBERS_DIFFER, f"{number} is not in the source") for number in added)
+
+
+def _changed_quantities(source: str, text: str) -> Iterator[str]:
+    """Those whose digits are all there, but in another order, without their sign or with another unit."""
+    decimals = set(_DECIMAL.findall(text))
+    for whole, fraction in _DECIMAL.findall(source):
+        if (whole, fraction) not in decimals and (fraction, whole) in decimals:
+            yield f"{whole}.{fraction}"
+    for digits in set(_NEGATIVE.findall(source)):
+        if digits in text and not re.search(rf"[-−–‑－] ?{digits}|{digits}-", text):
+            yield f"-{digits}"
+    sizes = set(_SIZE.findall(text.upper()))
+    for digits, prefix in _SIZE.findall(source.upper()):
+        if (digits, prefix) not in sizes and digits in dict(sizes):
+            yield f"{digits} {prefix}B"
 
 
 def _with_ascii_digits(text: str) -> str:

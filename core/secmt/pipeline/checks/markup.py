@@ -13,6 +13,7 @@ CODE_DIFFERS = "code or links differ"
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 _ESCAPED_BY_THE_WRITER = {"markdown", "html"}
 _QUOTE = "[\"'“”„«»‘’‚「」]"
+_EMPHASIS = re.compile(r"(?<![*\w])\*\w[^*]*\*")
 _STRONG = re.compile(r"(?<![*\w])\*\*[^*\s][^*]*\*\*")
 
 
@@ -33,6 +34,8 @@ def check_tags(candidate: Candidate) -> Iterator[Fault]:
         yield Fault(TAGS_DIFFER, "& must be written &amp;", breaking=True)
     if _STRONG.search(source) and text.count("**") != source.count("**") and not candidate.has_branches:
         yield Fault(TAGS_DIFFER, f"** must be there {source.count('**')} times, around the emphasised words")
+    elif _EMPHASIS.search(source) and text.count("*") % 2 and not source.count("*") % 2:
+        yield Fault(TAGS_DIFFER, "a * has no partner")
 
 
 def check_code(candidate: Candidate) -> Iterator[Fault]:

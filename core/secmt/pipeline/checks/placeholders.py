@@ -13,7 +13,7 @@ from secmt.units import Fault
 
 KIND = "placeholders differ"
 
-_SIGNS = re.compile(r"[%{}$#\\~@!:\[&]")
+_SIGNS = re.compile(r"[%{}$#\\~@!:\[&|_]")
 _BRACE_FORMATS = frozenset({"python-brace", "csharp", "java", "c++", "rust"})
 _SHELL_VARIABLE = re.compile(r"\$\{[^}]*\}?|\$[\w#@*?$!-]*")
 
@@ -33,6 +33,10 @@ def check_placeholders(candidate: Candidate) -> Iterator[Fault]:
         yield from (Fault(KIND, *problem) for problem in printf_faults(wanted, found, syntax))
     yield from _named_faults(wanted, found, syntax)
     yield from _stray_signs(pattern.sub("", source), pattern.sub("", text), wanted, syntax)
+    # Symfony, Laravel and Vue part a message's plural forms with a bar. Some formats spell a line break.
+    for separator in ("|", "\\n"):
+        if separator in source and separator not in text:
+            yield Fault(KIND, f"{separator} is missing")
     for guessed in find_guessed(source):
         # Laravel reads :Name and :NAME as :name.
         if not re.search(

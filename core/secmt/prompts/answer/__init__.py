@@ -18,7 +18,9 @@ TEXT_REMOVED = "text around the translation removed"
 LONGEST_QUOTATION = 200
 
 _HEADING = re.compile(r"^#{2,6} .*", re.MULTILINE)
-_MARKED_LABEL = re.compile(r"#{2,6} [^\n:：]{1,40}[:：]\s+|\*\*[^\n:：*]{1,40}(?:[:：]\*\*|\*\*[:：])\s+")
+_MARKED_LABEL = re.compile(
+    r"(?:#{2,6} [^\n:：]{1,40}[:：]|\*\*[^\n:：*]{1,40}(?:[:：]\*\*|\*\*[:：]))(?:\s+|\Z)"
+)
 _LEAD_IN = re.compile(r"[^\n]*[:：][* \t]*\n\s*")
 _BREAK_BETWEEN_IDEOGRAPHS = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])")
 

@@ -32,6 +32,8 @@ class Parts(NamedTuple):
 def split_off_remarks(text: str, source: str) -> Parts:
     """The whole text is the translation, unless it has lines to spare and a part fits clearly better."""
     whole = Parts("", text, "")
+    if "\n" not in text:
+        return whole
     has_lines_to_spare = line_count(text) > line_count(source) or paragraph_count(text) > paragraph_count(
         source
     )

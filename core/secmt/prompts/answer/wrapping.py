@@ -1,6 +1,9 @@
 """What models put around an answer. Nothing is removed that the source could account for."""
 
 import re
+from contextlib import suppress
+
+import msgspec
 
 _THOUGHT = r"(?:\w+:)?(?:think|thinking|thought|reasoning)"
 _THOUGHT_OPENS = re.compile(
@@ -17,10 +20,11 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w+-]*[ \t]*(?:\n|\Z)", re.MULTILINE)
 _RULE = r"(?:-{3,}|\*{3,}|={3,}|_{3,}|\"{3})"
 _OUTER_RULES = re.compile(rf"\A{_RULE}[ \t]*\n|\n{_RULE}\Z")
 _ELEMENT = re.compile(r"<([A-Za-z_]{4,})>(.*)</\1>", re.DOTALL)
-_MARKED_LINE = re.compile(r"(?:#{2,6}|[-*>]) ([^\n]+)")  # a heading, list item or quotation in Markdown
+_MARKED_LINE = re.compile(r"(?:#{2,6}|[-*>]) ([^\n]+)")  # Markdown's heading, list item or quotation
 _QUOTES = "\"'“”„«»‘’‚‹›「」『』`"
 _PAIRS = ("``", '""', "''", "“”", "„“", "„”", "””", "«»", "»«", "‘’", "「」", "『』")
-_EMPHASIS = ("```", "**", "__", "*")
+_EMPHASIS = ("```", '"""', "**", "__", "*", "_")
+_JSON_FIELD = re.compile(r'\{\s*"\w+"\s*:\s*("(?:[^"\\]|\\.)*")\s*\}')
 
 
 def without_thought(text: str, source: str) -> str:
@@ -40,8 +44,14 @@ def without_fences(text: str, source: str) -> str:
 
 def unwrapped(text: str, source: str) -> str:
     """Without the rules, element, emphasis and quotation marks that enclose all of it."""
+    text = text.strip()
+    if text[:1].isalnum() and "\n" not in text:
+        return text
     for _ in range(4):
-        text = _inside(text.strip(), source)
+        text = _inside(text, source).strip()
+    # The full stop may stand outside the marks. A single word there may be a name, rightly quoted.
+    if text.endswith(".") and " " in text and (inner := _inside(text[:-1], source)) != text[:-1]:
+        text = inner + "."
     return text.strip()
 
 
@@ -50,6 +60,9 @@ def _inside(text: str, source: str) -> str:
         return _OUTER_RULES.sub("", text)
     if (element := _ELEMENT.fullmatch(text)) and f"</{element[1]}>" not in source:
         return element[2]
+    if (field := _JSON_FIELD.fullmatch(text)) and not source.startswith("{"):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(field[1], type=str)
     if source[:1].isalnum() and (line := _MARKED_LINE.fullmatch(text)):
         return line[1]
     for mark in _EMPHASIS:

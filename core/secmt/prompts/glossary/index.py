@@ -15,7 +15,7 @@ Term = tuple[str, str]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _WORD = rf"(?V1)[\w--[{_UNSPACED}]]+|[^\s\p{{Dash}}]"
 _LONGEST_ACRONYM = 5
-_SHORTEST_STEM = 5
+_SHORTEST_INNER_TERM = 5
 """A shorter one is inside too many other words: ключ is in включить."""
 _ALIKE = str.maketrans("’ёİ", "'еI")  # Python has no single lower-case letter for the Turkish İ
 
@@ -68,7 +68,7 @@ def term_key(term: str) -> tuple[str, ...]:
 def is_within_words(text: str, term: str, language: str) -> bool:
     """Whether the stems of a term are there with a prefix or in a compound: отредактировать, Dateiname."""
     stems = [min(_forms(word.lower(), base_language(language)), key=len) for word in _words(term)]
-    if sum(map(len, stems)) < _SHORTEST_STEM:
+    if len(term) < _SHORTEST_INNER_TERM or sum(map(len, stems)) < _SHORTEST_INNER_TERM - 1:
         return False
     words = " ".join(_words(text)).lower()
     pattern = r"\w{0,5} ?".join(re.escape(_unmarked(stem)) for stem in stems)
