@@ -68,6 +68,7 @@ def test_one_bad_file_costs_one_file(tmp_path):
     write(tmp_path, "docs/a.txt", "Open")
     write(tmp_path, "docs/b.txt", "Ключ", "cp1251")
     write(tmp_path, "docs/c.txt", "Open")
+    write(tmp_path, "docs/caf\udce9.txt", "Open")
     write(tmp_path, "ru/c.txt", "Mine")
     done = translate(tmp_path / "docs", StandIn(), tmp_path / "ru")
     assert (len(done.files), len(done.refused), (tmp_path / "ru/c.txt").read_text()) == (1, 2, "Mine")

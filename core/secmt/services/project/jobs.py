@@ -71,6 +71,8 @@ class Plan:
             try:
                 if path.suffix.lower() not in DOCUMENTS:
                     self.passed_over[UNSUPPORTED] += 1
+                elif re.search("[\\udc80-\\udcff]", str(path)):
+                    self.passed_over["named in another encoding than UTF-8"] += 1
                 elif _is_output(path, self._pairs) or _is_translation(path, folder, self._pairs):
                     self.passed_over[TRANSLATIONS] += 1
                 else:
