@@ -13,7 +13,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
 from statistics import median
 
@@ -63,6 +63,11 @@ def time_secmt(precision, options):
     return {name: [(item.prompt, item.new_tokens) for item in items] for name, items in loads.items()}
 
 
+def keep_busy():
+    while parent_process().is_alive():
+        sum(range(10**6))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", required=True)
@@ -73,8 +78,11 @@ def main():
     parser.add_argument("--gguf", nargs="+", type=Path, default=[], help="the same model, for llama.cpp")
     parser.add_argument("--llama-server", default="llama-server")
     parser.add_argument("--slots", nargs="+", type=int, default=[16], help="llama.cpp's parallel sequences")
+    parser.add_argument("--busy", type=int, default=0, metavar="CORES", help="keep so many busy meanwhile")
     options = parser.parse_args()
 
+    for _ in range(options.busy):
+        get_context("spawn").Process(target=keep_busy, daemon=True).start()
     for precision in options.precision:
         with tempfile.TemporaryDirectory() as artifacts:
             os.environ["SECMT_ARTIFACTS"] = artifacts

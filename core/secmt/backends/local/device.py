@@ -69,9 +69,15 @@ def cpu_computes_in(dtype: torch.dtype) -> bool:
     return dtype == torch.float32
 
 
-def most_pass_tokens() -> int:
-    """Larger passes are no faster."""
-    return 4096 if on_gpu() else 1024
+def most_pass_tokens(training: bool = False) -> int:
+    """Larger passes are no faster.
+
+    A CPU generates in passes that only just keep its cores busy. Running sequences then advance while
+    prompts are read, and fewer passes are left at the end that only wait for the weights.
+    """
+    if on_gpu():
+        return 4096
+    return 1024 if training else min(max(128 * torch.get_num_threads(), 256), 1024)
 
 
 def release_memory() -> None:

@@ -133,4 +133,4 @@ def _bytes_per_token(model: Any) -> tuple[int, int]:
 
 
 def _pass_size(tokens: int) -> int:
-    return min(tokens // SHAPE_STEP * SHAPE_STEP, most_pass_tokens())
+    return min(tokens // SHAPE_STEP * SHAPE_STEP, most_pass_tokens(training=True))
