@@ -134,6 +134,7 @@ def test_what_would_break_a_program_or_page(source, text, detail):
         ("See https://example.org/en", "Siehe https://example.org/de", "URLs differ"),
         ("See https://example.org/en", "Siehe https://example.org/%C3%A4", "URLs differ"),
         ("Never share a key.", "Bitte sehr Never share a key.", "without the source"),
+        ("Rows 8 to 8", "Zeilen 8 bis", "8 is there once instead of twice"),
         ("Get 1.4 now.", "Hol jetzt 4.1.", "1.4 is changed"),
         ("It is -5 at 10 MB.", "Es sind 5 bei 10 GB.", "-5 is changed, 10 MB is changed"),
         ("Press Ctrl+C.", "Drücke Strg+V.", "the shortcut's key must stay C"),

@@ -27,7 +27,7 @@ _KINDS = {
     ),
     # Not the dashes of "a key--any key".
     "option": rf"(?<![\w-])--[a-z][a-zA-Z0-9]*(?:[-_][a-zA-Z0-9]+)*"
-    rf"|{_STARTS}(?<!>)-(?:[A-Z]|[a-z]+)(?![\w-])",
+    rf"|{_STARTS}(?<!>)(?<!\S[\"'`])-(?:[A-Z]|[a-z]+)(?![\w-])",
     "identifier": (
         r"(?<![\w.%$-])(?:[A-Z]{2,}(?:-\d+)+\b|0x[0-9A-Fa-f]+\b"  # CVE-2031-12345, 0x1F
         r"|(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{7,}\b"  # a hash

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from secmt.formats.placeholders.literals import find_literals
-from secmt.pipeline.checks.candidate import Candidate
+from secmt.pipeline.checks.candidate import Candidate, differences
 from secmt.units import Fault
 
 KINDS = {
@@ -71,16 +71,20 @@ def check_numbers(candidate: Candidate) -> Iterator[Fault]:
         return
     wanted, found = _numbers(source), _numbers(text)
     # A number may be prose on one side, and part of a name on the other.
-    missing = [n for n in wanted - found if n in found or n not in _numbers(candidate.text)]
-    added = [n for n in found - wanted if n in wanted or n not in _numbers(candidate.source)]
+    all_wanted, all_found = (
+        _numbers(_with_ascii_digits(each)) for each in (candidate.source, candidate.text)
+    )
+    missing = [number for number in wanted - found if all_found[number] < all_wanted[number]]
+    added = [number for number in found - wanted if all_found[number] > all_wanted[number]]
     if candidate.has_branches:
-        missing, added = [n for n in missing if n not in found], []
+        missing, added = [number for number in missing if number not in found], []
     if not (missing and added):
-        may_be_words = _OFTEN_SPELT_OUT.findall(source)
-        missing = [number for number in missing if number not in may_be_words and number not in found]
+        may_be_words = set(_OFTEN_SPELT_OUT.findall(source))
+        missing = [number for number in missing if number not in may_be_words]
         added = [number for number in added if len(number) > 2 and number not in wanted]  # "two" may be "2"
-    yield from (Fault(NUMBERS_DIFFER, f"{number} is missing") for number in missing)
-    yield from (Fault(NUMBERS_DIFFER, f"{number} is not in the source") for number in added)
+    for number in missing + added:
+        for detail in differences([number] * wanted[number], [number] * found[number]):
+            yield Fault(NUMBERS_DIFFER, detail)
 
 
 def _changed_quantities(source: str, text: str) -> Iterator[str]:
