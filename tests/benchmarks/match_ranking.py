@@ -8,7 +8,7 @@ import sys
 from sacrebleu import CHRF
 
 from secmt.common.languages import Pair
-from secmt.corpus.bm25 import Bm25
+from secmt.corpus.bm25 import Bm25, build_index
 from secmt.corpus.catalog import load_corpus
 from secmt.corpus.memory import Memory
 from secmt.corpus.segment import covering
@@ -19,7 +19,7 @@ from secmt.corpus.split import hold_out
 def best_translations(units, pair, texts):
     sources = [unit.texts[pair.source].lower() for unit in units]
     targets = [unit.texts[pair.target] for unit in units]
-    index = Bm25(sources)
+    index = Bm25(build_index(sources))
     return {
         "edit similarity": [targets[similarities(text.lower(), sources).argmax()] for text in texts],
         "BM25": [targets[index.scores(text.lower()).argmax()] for text in texts],

@@ -173,9 +173,15 @@ def test_one_bad_character_drops_one_unit(tmp_path, encoding, bad):
     assert list(corpus.dropped.values()) == [2]
 
 
-def test_half_an_emoji_drops_one_row(tmp_path):
-    lines = '{"en": "one", "de": "eins"}\n{"en": "two", "de": "zwei \\ud83d cut"}\n'
-    corpus = read(write(tmp_path, "a.jsonl", lines)).corpus
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"en": "one", "de": "eins"}\n{"en": "two", "de": "half an emoji \\ud83d cut"}\n'),
+        ("a.csv", "en,de\none,eins\ntwo,zw\0ei\n"),
+    ],
+)
+def test_one_bad_character_drops_one_row(tmp_path, name, content):
+    corpus = read(write(tmp_path, name, content)).corpus
     assert (len(corpus.segments), list(corpus.dropped.values())) == (1, [1])
 
 

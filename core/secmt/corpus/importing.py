@@ -1,8 +1,10 @@
 """From a user's files to a stored corpus, with every segment accounted for."""
 
+import gc
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -38,6 +40,18 @@ class ImportResult(Struct, frozen=True):
         return "\n".join([f"Imported {corpus.name}: {languages}", *lines, *self.notes])
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """What an import makes stays alive, and searching it for garbage took a fifth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_fewer_collections()
 def import_corpus(
     paths: Iterable[Path | str],
     name: str,

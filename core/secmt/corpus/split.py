@@ -79,6 +79,8 @@ def _candidates(segments: Sequence[Segment], available: Counter[str], seed: int)
     """Segments with the most languages first, but with turns for a language that those lack."""
     keys = [(-len(segment.texts), draw_key(segment, seed)) for segment in segments]
     order = sorted(range(len(segments)), key=keys.__getitem__)
+    if set(available.values()) == {len(segments)}:  # none lacks a language
+        return order
     seen = dict.fromkeys(available, 0)
     turn = {}
     for position in order:

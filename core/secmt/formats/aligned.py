@@ -7,7 +7,7 @@ from pathlib import Path
 
 from secmt.common.language_tags import named_language
 from secmt.errors import InputError
-from secmt.formats.decoding import read_text, split_lines
+from secmt.formats.decoding import split_lines
 from secmt.formats.reading import Entry, NotAMemoryError, Reading
 from secmt.formats.reading_trust import unreviewed_texts
 from secmt.records.projects import text_fingerprint
@@ -34,7 +34,7 @@ def read_aligned(paths: Sequence[Path], reading: Reading) -> None:
 
 def read_lines(group: dict[str, Path], reading: Reading) -> None:
     """Files that translate one another, by language."""
-    texts = {code: read_text(path, reading.encoding)[0] for code, path in group.items()}
+    texts = {code: reading.text(path) for code, path in group.items()}
     columns = {code: split_lines(text) for code, text in texts.items()}
     shortest = min(map(len, columns.values()))
     if any(line.strip() for lines in columns.values() for line in lines[shortest:]):

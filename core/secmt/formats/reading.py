@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from secmt.common.language_tags import base_language, declared_language, named_language
 from secmt.errors import InputError
-from secmt.formats.decoding import MAX_BYTES
+from secmt.formats.decoding import MAX_BYTES, read_text
 from secmt.formats.reading_characters import DAMAGED
 from secmt.formats.reading_trust import REASONS
 from secmt.formats.stand_ins import is_stand_in
@@ -81,6 +81,11 @@ class Reading:
         self.unused_labels = {_key(name): name for name in labels}
         self._tags: dict[str, str] = {}
         self._characters = 0
+
+    def text(self, path: Path) -> str:
+        """A null byte costs a memory one row. A glossary has no count of dropped rows, so it is refused."""
+        text, _ = read_text(path, self.encoding, allow_nulls=not self.holds_terms)
+        return text.replace("\0", DAMAGED)
 
     def add(self, entry: Entry, statuses: Mapping[str, Status | None] = {}) -> None:
         """Take an entry's finished translations. Its first text, even if blank, is its source."""

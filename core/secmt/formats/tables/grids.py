@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from secmt.errors import InputError
-from secmt.formats.decoding import MAX_BYTES, check_size, read_text, split_lines
+from secmt.formats.decoding import MAX_BYTES, check_size, split_lines
 from secmt.formats.reading import BAD_CHARACTER, Reading, check_count
 
 _SAMPLE_CHARACTERS = 20_000
@@ -28,7 +28,7 @@ class Grid(NamedTuple):
 
 
 def delimited_grids(path: Path, reading: Reading) -> Iterator[Grid]:
-    text, _ = read_text(path, reading.encoding)
+    text = reading.text(path)
     delimiter = {"tab": "\t", "\\t": "\t"}.get(reading.delimiter or "", reading.delimiter)
     delimiter = delimiter or ("\t" if path.suffix.lower() != ".csv" and "\t" in text else _sniff(text))
     if len(delimiter) != 1 or delimiter in '"\r\n':
@@ -103,7 +103,7 @@ def _shown(cell: Any) -> str:
 def json_lines_grids(path: Path, reading: Reading) -> Iterator[Grid]:
     decoder = msgspec.json.Decoder(dict[str, object])
     records = []
-    for number, line in enumerate(split_lines(read_text(path, reading.encoding)[0]), 1):
+    for number, line in enumerate(split_lines(reading.text(path)), 1):
         try:
             records += [_flat(decoder.decode(line))] if line.strip() else []
         except (msgspec.DecodeError, RecursionError) as error:
