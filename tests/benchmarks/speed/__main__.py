@@ -42,13 +42,9 @@ parser.add_argument("--prompts", type=int, default=1188, help="in the standard w
 parser.add_argument("--workload", nargs="+", default=["small", "longer", "standard"])
 parser.add_argument("--no-sweep", action="store_true", help="time each peer at one setting")
 parser.add_argument("--sizes", nargs="+", type=int, help="generate's batch sizes")
-parser.add_argument(
-    "--sample", type=int, default=1, metavar="N", help="time an Nth of a peer's work, and scale"
-)
+parser.add_argument("--sample", type=int, default=1, metavar="N", help="time an Nth of a peer's work")
 parser.add_argument("--shots", type=int, default=3, help="retrieved examples, for drafting")
-parser.add_argument(
-    "--gguf", nargs="+", type=Path, default=[], help="the same model for llama.cpp, for drafting"
-)
+parser.add_argument("--gguf", nargs="+", type=Path, default=[], help="for llama.cpp, in drafting")
 parser.add_argument("--llama-server", default="llama-server")
 parser.add_argument("--protocol", nargs="+", default=["corrected", "thesis"], help="for the grid")
 parser.add_argument("--shape", nargs="+", default=["mistral", "llama2"], help="or gemma2, qwen3.5")

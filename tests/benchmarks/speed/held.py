@@ -20,7 +20,7 @@ def held_to(references):
 
     def prepare_held(request, loaded, queries, protocol):
         prepare(request, loaded, queries, protocol)
-        texts = [references[query.prompt.text] for query in queries]
+        texts = [references.get(query.prompt.text, query.source) for query in queries]
         lengths = [len(tokens) + 1 for tokens in loaded.encoder._plain(texts)]
         for seq, index in request.indices.items():
             seq.budget = max(seq.budget, lengths[index])
@@ -40,9 +40,9 @@ def _ends_at(length, eos, is_done, seq):
 def serve():
     references, make_queries, tests = {}, Prompter.queries, load_corpus("security").test
 
-    def noted_queries(prompter, *arguments):
+    def noted_queries(prompter, *arguments, **more):
         targets = {s.texts[prompter.pair.source]: s.texts[prompter.pair.target] for s in tests}
-        queries = make_queries(prompter, *arguments)
+        queries = make_queries(prompter, *arguments, **more)
         references.update(
             {query.prompt.text: targets[query.source] for query in queries if query.source in targets}
         )

@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
+from traceback import clear_frames
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -90,6 +91,7 @@ class Dispatcher:
                 for seq in self._engine.step():
                     self._calls.pop(seq).finished.put(seq)
             except BaseException as error:
+                clear_frames(error.__traceback__)  # They hold the cache, which the next engine needs.
                 for call in set(self._calls.values()):
                     call.finished.put(error)
                 self._engine, self._calls = None, {}
