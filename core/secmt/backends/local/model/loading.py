@@ -11,10 +11,11 @@ from transformers import MODEL_FOR_CAUSAL_LM_MAPPING as CAUSAL_MODELS
 from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
 
 from secmt.backends.local.device import GIB, compute_dtype, cpu_computes_in, device, free_memory, on_gpu
+from secmt.backends.local.model.chat_tokenizer import load_tokenizer
 from secmt.backends.local.model.fast_path import choose_path, stock_reference
 from secmt.backends.local.model.layers import dequantise
 from secmt.backends.local.model.precision import quantise_to_int8, tile_for_cpu
-from secmt.backends.local.model.tokens import Encoder, load_tokenizer
+from secmt.backends.local.model.tokens import Encoder
 from secmt.errors import SecmtError
 
 transformers.logging.set_verbosity_error()
