@@ -3,7 +3,7 @@
 python tests/benchmarks/checks.py [--set held-out|tuning] [--pofilter PATH] [--flagged FILE]
 
 Each translation is taken as a model's answer: it is read, then checked. The checks were tuned on the
-`tuning` set, which shares no language and no catalogue with the other.
+`tuning` set, which shares no language and no catalogue with the one that is reported.
 """
 
 import argparse
