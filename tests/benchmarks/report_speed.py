@@ -19,7 +19,10 @@ from pathlib import Path
 from msgspec import structs
 from playwright.sync_api import sync_playwright
 
+from secmt.common.languages import Pair
 from secmt.corpus.catalog import load_corpus
+from secmt.pipeline.checks import Checker
+from secmt.units import Unit
 from tests.report.made_up import full_grid, made_up_run
 
 
@@ -36,7 +39,14 @@ def build(folder, corpus):
             return row
         return structs.replace(row, translation=" ".join(words), stop="length")
 
-    return made_up_run(folder, full_grid(), corpus=corpus, pairs=(), edit=roughen)
+    def checked(row):
+        """A run records its faults, so the report need not look for them."""
+        row = roughen(row)
+        return structs.replace(
+            row, faults=Checker(Pair.parse(row.pair)).faults(Unit(row.source), row.translation)
+        )
+
+    return made_up_run(folder, full_grid(), corpus=corpus, pairs=(), edit=checked)
 
 
 def main():
