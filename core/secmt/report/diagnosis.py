@@ -49,7 +49,11 @@ def _faults(scored: ScoredRun, group: Group) -> Table:
         rows.append([name, flagged, *(cell(system, kind, counts[system][kind]) for kind in kinds)])
     note = "Cut off: the output reached its token budget. One output may have several faults."
     return group.table(
-        "faults", "Faulty outputs", ["System", "Any fault", *map(str.capitalize, kinds)], rows, note
+        "faults",
+        "Faulty outputs",
+        ["System", "Any fault", *(kind[0].upper() + kind[1:] for kind in kinds)],
+        rows,
+        note,
     )
 
 

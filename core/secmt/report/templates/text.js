@@ -1,6 +1,7 @@
 "use strict";
 // Finding and comparing text. Results are arrays with true at each marked UTF-16 index.
 const MOST_WORD_PAIRS = 1_000_000;
+const segmenters = {};
 
 // Search ignores case, accents and the dots of ё, as people do when they type.
 const fold = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("ς", "σ").replaceAll("ß", "ss");
@@ -23,7 +24,7 @@ function matchingCharacters(text, foldedQuery) {
 
 // The words outside the longest sequence that both texts have in order.
 function differingCharacters(text, other, language) {
-  const segmenter = new Intl.Segmenter(language, { granularity: "word" });
+  const segmenter = (segmenters[language] ??= new Intl.Segmenter(language, { granularity: "word" }));
   const [ours, theirs] = [text, other].map((each) => [...segmenter.segment(each)].filter(({ segment }) => segment.trim()));
   const marks = [];
   if (ours.length * theirs.length > MOST_WORD_PAIRS) return marks;
