@@ -70,7 +70,7 @@ def spread(study: Study, labels: list[str], emit: Emit) -> Counter[SystemId]:
         while processes:
             rank, event = events.get()
             if isinstance(event, Failed):
-                emit(Log(f"Process {rank.index} failed: {event.message} Going on with one process."))
+                emit(Log(f"Going on with one process, since process {rank.index} failed: {event.message}"))
                 break
             if isinstance(event, ShareDone):
                 del processes[rank]

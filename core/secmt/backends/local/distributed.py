@@ -8,18 +8,24 @@ import torch
 from accelerate import PartialState
 from accelerate.utils import reduce
 from torch import Tensor, distributed
+from torch.distributed.rendezvous import rendezvous
 
 from secmt.backends.local.device import on_gpu
 
 T = TypeVar("T")
+TIME_TO_CONNECT = timedelta(seconds=90)
+"""A launcher listens from the start, so silence means that the first machine has already given up."""
 LONGEST_WAIT = timedelta(hours=2)
 """For a process that is still downloading, or has a slower card. One that dies is noticed at once."""
 
 
 @cache
 def join_group() -> None:
+    store, rank, size = next(rendezvous("env://", timeout=TIME_TO_CONNECT))
+    store.set_timeout(LONGEST_WAIT)
     # Waiting is done on the CPU, so that it needs no card and fails when a process dies.
-    distributed.init_process_group("cpu:gloo,cuda:nccl" if on_gpu() else "gloo", timeout=LONGEST_WAIT)
+    backend = "cpu:gloo,cuda:nccl" if on_gpu() else "gloo"
+    distributed.init_process_group(backend, store=store, rank=rank, world_size=size, timeout=LONGEST_WAIT)
     PartialState(cpu=not on_gpu())
 
 

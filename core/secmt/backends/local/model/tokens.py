@@ -13,8 +13,7 @@ from tokenizers import AddedToken, normalizers
 from transformers import AutoTokenizer
 
 from secmt.backends.base import ASSUMED_GROWTH
-from secmt.backends.local.model.chat_tokenizer import defining_file
-from secmt.backends.local.model.chat_tokenizer import load_tokenizer as load_tokenizer
+from secmt.backends.local.model.chat_tokenizer import defining_file, load_tokenizer
 from secmt.config.protocol import Prompting
 from secmt.errors import SecmtError
 from secmt.prompts.prompter import Query

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from secmt.backends.local.device import device, free_memory, on_gpu
 from secmt.backends.local.distributed import least_over_ranks, sum_over_ranks
-from secmt.backends.local.distributed import wait_for_everyone as wait_for_everyone
 from secmt.backends.local.model.loading import Loaded
 from secmt.backends.local.model.tokens import Example
 from secmt.backends.local.train.loss import Objective, scored_tokens
