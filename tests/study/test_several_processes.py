@@ -64,7 +64,8 @@ def test_two_sharded_processes_give_one_processs_losses(alone_and_together, monk
 
 
 def test_two_launchers_give_one_machines_results(study, tiny_model, small_corpus, tmp_path, monkeypatch):
-    alone = results(study(**OPTIONS))
+    as_the_command = OPTIONS["overrides"] | {"repair.enabled": "true"}
+    alone = results(study(**OPTIONS | {"overrides": as_the_command}))
     monkeypatch.setenv("SECMT_ARTIFACTS", str(tmp_path / "shared"))
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
