@@ -30,10 +30,9 @@ def latency(options):
         )
 
     with held_to({item.query.prompt.text: item.reference for item in items}):
-        time_calls("warming up", 1, items[-6:])
-        time_calls(
-            "one sentence of 35 tokens", 1, [item for item in items if 34 <= item.new_tokens <= 36][:9]
-        )
+        time_calls("warming up", 1, items[-30:])  # Until the usual sizes of prompt have their graphs.
+        typical = [item for item in items[:-30] if 34 <= item.new_tokens <= 36][:15]
+        time_calls("one sentence of 35 tokens", 1, typical)
         time_calls("a lone caller", 1, items[:40])
         time_calls("32 callers, warming up", 32, items[-200:])
         time_calls("32 callers", 32, items[:40] * 8)
