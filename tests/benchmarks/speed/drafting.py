@@ -47,8 +47,7 @@ def drafting(options):
     )
     for label, calls in (("without", plain), ("with", drafted)):
         seconds = [each for each, _ in calls]
-        print(
-            f"secmt {backend.record.dtype}, {label} drafts: {sum(seconds):.1f} s, median {median(seconds):.2f} s"
-        )
+        times = f"{sum(seconds):.1f} s, median {median(seconds):.2f} s"
+        print(f"secmt {backend.record.dtype}, {label} drafts: {times}")
     for file in options.gguf:
         print(f"llama.cpp {file.stem}: {time_llama_cpp(options.llama_server, file, 1, requests):.1f} s")

@@ -13,9 +13,9 @@ from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
 from secmt.backends.local.graphs import round_up
+from secmt.backends.local.model.delta_rule import CHUNK, read_chunks, read_token
 from secmt.backends.local.model.packing import Group, Packing, put_rows
 
-CHUNK = 64
 FORGET = -30.0
 """A log decay that leaves nothing of the state. At a sequence's start, it shuts out the one before."""
 
@@ -86,32 +86,20 @@ def _step(
     both, value = _heads(layer, (window * layer.conv1d.weight[:, 0].t()).sum(1))
     both = both.transpose(1, 2).repeat_interleave(layer.num_v_heads // layer.num_k_heads, 1)
 
-    if 2 * len(places) > len(
-        matrices
-    ):  # Moving their states would cost more than stepping the idle ones too.
+    # With most states in use, moving them would cost more than stepping the idle ones too.
+    if 2 * len(places) > len(matrices):
         spread = [
             each.new_zeros(len(matrices), *each.shape[1:]).index_copy_(0, places, each)
             for each in (both, value, strength, log_decay)
         ]
-        by_query, update = (each[places] for each in _update(matrices, *spread))
+        by_query, update = (each[places] for each in read_token(matrices, *spread))
     else:
         theirs = matrices.index_select(0, places)
-        by_query, update = _update(theirs, both, value, strength, log_decay)
+        by_query, update = read_token(theirs, both, value, strength, log_decay)
         put_rows(matrices, places, theirs)
     query, key = both.unbind(2)
     output: Tensor = by_query + update * (query * key).sum(-1, keepdim=True)
-    return (output * layer.head_k_dim**-0.5).to(mixed.dtype)
-
-
-def _update(
-    matrix: Tensor, both: Tensor, value: Tensor, strength: Tensor, log_decay: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Change the states in place. Return what the queries read from the old ones, and what is written."""
-    decay = log_decay.exp()[..., None, None]
-    by_query, by_key = ((both @ matrix) * decay).unbind(2)
-    update = (value - by_key) * strength[..., None]
-    matrix.mul_(decay).addcmul_(both[:, :, 1, :, None], update[:, :, None])
-    return by_query, update
+    return output.mul(layer.head_k_dim**-0.5).to(mixed.dtype)
 
 
 class _Row(NamedTuple):
@@ -183,41 +171,5 @@ def _read_row(
     convolved = functional.conv2d(image, taps, groups=len(taps)).permute(0, 2, 3, 1).flatten(0, 2)
     strength = strength.index_select(0, row.tokens) * (positions >= 0)
     log_decay = torch.where(positions == 0, FORGET, log_decay.index_select(0, row.tokens) * (positions > 0))
-    output, states = _delta_rule(*_heads(layer, convolved), strength, log_decay.clamp(min=FORGET))
+    output, states = read_chunks(*_heads(layer, convolved), strength, log_decay.clamp(min=FORGET))
     return output.index_select(0, row.places) * layer.head_k_dim**-0.5, states
-
-
-def _delta_rule(both: Tensor, value: Tensor, strength: Tensor, log_decay: Tensor) -> tuple[Tensor, Tensor]:
-    """The chunked form of Yang et al., "Gated Delta Networks". Tensors are [chunk, head, token, ...]."""
-    dtype, sharing = value.dtype, value.shape[1] // both.shape[2]
-    both = both.unflatten(0, (-1, CHUNK)).permute(2, 0, 3, 1, 4)
-    query, key = both[:, :, :, None].expand(-1, -1, -1, sharing, -1, -1).flatten(2, 3).contiguous()
-    value, strength, log_decay = (
-        each.unflatten(0, (-1, CHUNK)).transpose(1, 2) for each in (value, strength, log_decay)
-    )
-    since_start = log_decay.contiguous().cumsum(-1)
-    after = torch.full((CHUNK, CHUNK), -torch.inf, device=value.device).triu(1)
-    between = (since_start[..., None] - since_start[..., None, :] + after).exp()
-    from_start, to_end = since_start.exp().to(dtype), between[..., -1, :].to(dtype)
-
-    # A token's update depends on those before it in its chunk: a triangular system.
-    system = (key @ key.mT) * between * strength[..., None]
-    solution = torch.linalg.solve_triangular(
-        system, strength.float().diag_embed(), upper=False, unitriangular=True
-    )
-    solution = solution.to(dtype).contiguous()
-    from_values, from_state = solution @ value, (solution * from_start[..., None, :]) @ key
-
-    # Each chunk maps the state before it to the state after it, linearly. Only this is sequential.
-    lasting_key = (key * to_end[..., None]).mT
-    kept = torch.eye(key.shape[-1], dtype=dtype, device=key.device) * from_start[..., -1, None, None]
-    additions, transitions = lasting_key @ from_values, kept - lasting_key @ from_state
-    states = [torch.zeros_like(additions[0])]
-    for addition, transition in zip(additions, transitions, strict=True):
-        states.append(torch.baddbmm(addition, transition, states[-1]))
-    stacked = torch.stack(states)
-
-    updates = from_values - from_state @ stacked[:-1]
-    within = ((query @ key.mT) * between).to(dtype) @ updates
-    output = torch.addcmul(within, query @ stacked[:-1], from_start[..., None])
-    return output.transpose(1, 2).flatten(0, 1), stacked
