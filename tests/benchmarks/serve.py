@@ -82,9 +82,8 @@ def own_share(client, units):
         started = time.perf_counter()
         assert client.translate(text)[1]["draft"] == pseudo_russian(text)
         times.append(1000 * (time.perf_counter() - started))
-    print(
-        f"One caller, {units:,} units: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms"
-    )
+    slowest = quantiles(times, n=20)[-1]
+    print(f"One caller, {units:,} units: median {median(times):.1f} ms, 95th percentile {slowest:.1f} ms")
 
 
 def soak(client, server, requests):
