@@ -43,7 +43,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class OutputRecord(Struct, frozen=True, kw_only=True):
-    version: int = 1
+    format: int = 1
     out: str
     digest: str
     source: str | None = None
