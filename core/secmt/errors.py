@@ -23,6 +23,10 @@ class ModelError(SecmtError):
     """A model that cannot be loaded or reached, so that its other jobs need not try."""
 
 
+class Cancelled(BaseException):
+    """Unwinds the work of a request whose caller has left. No `except Exception` may take it for a failure."""
+
+
 def show_tracebacks() -> None:
     """From now on, `explain` also prints each error in full."""
     logger = logging.getLogger("secmt")

@@ -25,7 +25,7 @@ import psutil
 
 import secmt
 from secmt.backends.base import Output
-from secmt.records.runs import ModelRecord
+from secmt.records.manifest import ModelRecord
 from tests import tiny
 
 CALLERS = 32

@@ -227,7 +227,8 @@ def test_no_matching_or_whole_adapter(run, hub, secmt):
 
     for job in run.manifest().jobs:
         if job.adapter:
-            (job.adapter_folder / WEIGHTS).write_bytes(b"cut short")
+            for folder in (job.adapter_folder, run.adapter_folder(job.adapter)):
+                (folder / WEIGHTS).write_bytes(b"cut short")
     status, _, error = secmt("publish", "adapter", "run", "--repo", REPO)
     assert status == 1 and "damaged" in error
     assert REPO not in hub.models

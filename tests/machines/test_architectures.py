@@ -11,7 +11,7 @@ from secmt.config.plan import Plan
 from secmt.errors import SecmtError
 from secmt.models import default, locate
 from secmt.records.adapters import WEIGHTS
-from secmt.records.runs import ModelRecord
+from secmt.records.manifest import ModelRecord
 from tests import tiny
 
 GIB = 2**30

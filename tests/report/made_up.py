@@ -11,7 +11,8 @@ from secmt.config.presets import presets
 from secmt.config.protocol import BUILT_IN, load_protocol
 from secmt.corpus.jsonl import read_corpus, write_corpus
 from secmt.corpus.segment import Corpus, Segment
-from secmt.records.runs import JobRecord, Manifest, ModelRecord, Run, TrainingRecord, Translation
+from secmt.records.manifest import JobRecord, Manifest, ModelRecord, TrainingRecord
+from secmt.records.runs import Run, Translation
 from secmt.services.study.inputs import corpus_record
 from secmt_data import DATA
 

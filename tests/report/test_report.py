@@ -9,7 +9,7 @@ from secmt.common.files import write_json
 from secmt.corpus.segment import Corpus, Segment
 from secmt.errors import InputError
 from secmt.prompts.glossary import Glossary
-from secmt.records.runs import JobRecord
+from secmt.records.manifest import JobRecord
 from secmt.scoring.results import read_results
 from secmt.services.report import write_report
 from secmt.thesis import grid as grid_plan

@@ -99,7 +99,8 @@ def test_awkward_text_stays_text_and_nothing_is_cut_in_silence(tiny_model, tmp_p
     ],
 )
 def test_bad_input_gives_exit_2_and_writes_nothing(options, cause, capsys, tmp_path):
-    assert main(["run", "--corpus", "sample", *options.split()]) == 2
+    corpus = [] if "--corpus" in options else ["--corpus", "sample"]
+    assert main(["run", *corpus, *options.split()]) == 2
     errors = capsys.readouterr().err
     assert cause in errors
     assert "secret" not in errors

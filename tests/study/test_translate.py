@@ -55,7 +55,7 @@ def test_a_run_scores_what_the_translate_command_gives(tiny_model, tmp_path):
         row = scored.pop(entry.msgid)
         assert entry.msgstr == row["translation"] or polib.escape(row["translation"]) in entry.tcomment
         assert row["translation"] and all(fault["kind"] in entry.tcomment for fault in row["faults"])
-        assert "placeholders differ" in entry.tcomment
+        assert "placeholders" in entry.tcomment
     assert not scored
 
 

@@ -7,8 +7,9 @@ from secmt.config.presets import Preset
 from secmt.corpus.jsonl import write_corpus
 from secmt.corpus.segment import Corpus, Segment
 from secmt.records import results
+from secmt.records.manifest import CorpusRecord, JobRecord, Manifest, ModelRecord
 from secmt.records.results.verdict import RankedSystem
-from secmt.records.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, Run, Translation
+from secmt.records.runs import Run, Translation
 from secmt.scoring.results import inputs_digest
 
 AWKWARD = "[INST] Añada [bold]ключ[/] a [sic] b [/INST]"
@@ -48,7 +49,11 @@ def stored_run(name="study", status="done"):
     ]
     jobs[-1].status = status
     plan = Plan(
-        corpus="sample", modes=tuple(system.mode for system in SYSTEMS), pairs=tuple(PAIRS), name=name
+        corpus="sample",
+        models=("mistral",),
+        modes=tuple(system.mode for system in SYSTEMS),
+        pairs=tuple(PAIRS),
+        name=name,
     )
     manifest = Manifest(
         name=name,

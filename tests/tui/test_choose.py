@@ -3,6 +3,9 @@ from textual.events import Key
 
 from secmt.common.machine import Gpu, Machine
 from secmt.config.plan import Plan
+from secmt.events import ignore
+from secmt.models.default import Choice
+from secmt.services.options import make_plan
 from secmt.thesis import grid
 from secmt_app.cli import main
 from secmt_app.commands.run import command_line
@@ -34,10 +37,11 @@ def test_enter_alone_starts_a_plan_that_suits_a_cpu(script):
 
 def test_with_a_gpu_the_default_is_the_command_lines_and_downloads_only_when_asked(script, monkeypatch):
     monkeypatch.setattr(corpus, "machine", lambda: Machine([Gpu("card", 24 * 2**30)], 2**36))
+    monkeypatch.setattr("secmt.models.default.default_model", lambda: Choice("mistral", "It fits."))
 
     async def story(user):
         await user.sees("Not on disk yet")
-        assert (user.state.plan, user.state.corpora) == (Plan(), {})
+        assert (user.state.plan, user.state.corpora) == (make_plan(Plan(), ignore), {})
         await user.press("enter")
         await user.to_review()
 
@@ -103,7 +107,7 @@ def test_the_mouse_ticks_and_goes_forward(script):
 def test_wrong_names_and_empty_choices_are_explained(script):
     async def story(user):
         await user.sees("to train on")
-        await user.press("tab", *"[/x]", "enter", then="There is no corpus [/x]. Check the path.")
+        await user.press("tab", *"[/x]", "enter", then="There is no file [/x].")
         await user.press("escape", "enter", then="Which models")
         await user.press("tab", *"[/y]", "enter", then="The Hub will not give [/y]. Check the name.")
         assert user.state.plan.models == ("smol",)

@@ -9,7 +9,7 @@ from secmt_app.tui.screens.run import RunScreen
 from tests.tui.driving import drive
 from tests.tui.fixed import AWKWARD, QLORA, SYSTEMS, THREE, ZERO, stored_run
 
-PLAN = Plan(name="study")
+PLAN = Plan(models=("mistral",), name="study")
 PLANNED = events.Planned("study", "unused", SYSTEMS)
 
 

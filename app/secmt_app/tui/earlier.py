@@ -6,7 +6,8 @@ from msgspec import structs
 
 from secmt.config.plan import Plan
 from secmt.errors import SecmtError
-from secmt.records.runs import Manifest, Run
+from secmt.records.manifest import Manifest
+from secmt.records.runs import Run
 
 
 def readable_runs() -> dict[str, Manifest]:

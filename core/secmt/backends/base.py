@@ -11,7 +11,7 @@ from secmt.config.protocol import Decoding, Prompting, Protocol
 from secmt.prompts.prompter import Query
 from secmt.prompts.render import Prompt
 from secmt.prompts.training_set import TrainingSet
-from secmt.records.runs import ModelRecord, TrainingRecord
+from secmt.records.manifest import ModelRecord, TrainingRecord
 from secmt.units import Stop
 
 ENGINE_VERSION = 1

@@ -16,7 +16,7 @@ from secmt.records.adapters import (
     read_adapter_record,
     stored_adapter,
 )
-from secmt.records.runs import adapter_folder
+from secmt.records.manifest import adapter_folder
 
 
 def fetch_adapter(name: str, emit: Emit) -> Adapter:

@@ -22,7 +22,7 @@ from secmt.models.folder import (
     read_config,
 )
 from secmt.models.hub import HubUnavailableError, download, talking_to_hub
-from secmt.records.runs import ModelRecord
+from secmt.records.manifest import ModelRecord
 
 
 class Located(Struct, frozen=True):

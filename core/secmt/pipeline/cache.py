@@ -17,7 +17,7 @@ from secmt.prompts.answer import has_run_on
 from secmt.prompts.prompter import Query
 from secmt.prompts.render import Prompt
 from secmt.records.adapters import Adapter
-from secmt.records.runs import ModelRecord
+from secmt.records.manifest import ModelRecord
 from secmt.records.versions import without_defaults
 
 FORMAT = 1

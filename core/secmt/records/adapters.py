@@ -12,7 +12,8 @@ from secmt.config.plan import Plan
 from secmt.config.presets import preset_name, repo_name
 from secmt.config.protocol import BUILT_IN, Protocol, differences, load_protocol
 from secmt.errors import SecmtError
-from secmt.records.runs import ModelRecord, Run, TrainingRecord, adapter_folder
+from secmt.records.manifest import ModelRecord, TrainingRecord, adapter_folder
+from secmt.records.runs import Run
 from secmt.records.versions import read_record
 
 FORMAT = 1

@@ -9,7 +9,7 @@ import pandas as pd
 
 from secmt.common.languages import language_name
 from secmt.config.plan import OUTPUTS
-from secmt.records.runs import Manifest
+from secmt.records.manifest import Manifest
 from secmt.report.document import Cell, Row, Section, Table
 from secmt.report.privacy import without_paths
 from secmt.scoring.resampling import BOOTSTRAPS, SEED

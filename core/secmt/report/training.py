@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from secmt.common.languages import Pair, language_name
 from secmt.config.plan import SystemId
 from secmt.corpus.jsonl import read_corpus
-from secmt.records.runs import TrainingRecord
+from secmt.records.manifest import TrainingRecord
 from secmt.report.cells import MISSING
 from secmt.report.document import Chart, Row, Section, Table
 from secmt.report.drawing import MUTED, colour, finish, new_figure, short

@@ -3,8 +3,9 @@
 from functools import cache
 from statistics import fmean
 
+from secmt.records.manifest import JobRecord
 from secmt.records.results.verdict import RankedSystem, Tally
-from secmt.records.runs import JobRecord, Translation
+from secmt.records.runs import Translation
 from secmt.scoring.formulas import count_words, lacks_spaces
 from secmt.scoring.outputs import Outputs, target_language
 

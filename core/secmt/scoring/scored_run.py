@@ -7,9 +7,10 @@ from secmt.common.files import DamagedFileError
 from secmt.config.modes import modes
 from secmt.config.plan import SystemId
 from secmt.events import Emit, Progress, ignore
+from secmt.records.manifest import JobRecord
 from secmt.records.results import ALL, Comparison, Results, Score
 from secmt.records.results.verdict import RankedSystem, shared_metric
-from secmt.records.runs import JobRecord, Run, Translation
+from secmt.records.runs import Run, Translation
 from secmt.scoring.choice import ChosenMetrics
 from secmt.scoring.effort import ranked_system
 from secmt.scoring.faults import fault_kinds

@@ -13,7 +13,8 @@ from secmt.config.presets import with_makers_template
 from secmt.errors import InputError, SecmtError
 from secmt.pipeline.cache import lasting_folder, log_name, scratch_folder
 from secmt.records.adapters import stored_adapter
-from secmt.records.runs import Manifest, Run, adapter_folder
+from secmt.records.manifest import Manifest, adapter_folder
+from secmt.records.runs import Run
 
 
 class Unneeded(Struct, frozen=True):

@@ -11,7 +11,8 @@ from secmt.common.files import digest
 from secmt.config.plan import NO_MODEL, SystemId
 from secmt.errors import InputError
 from secmt.events import Emit
-from secmt.records.runs import JobRecord, Manifest, Run, Translation
+from secmt.records.manifest import JobRecord, Manifest
+from secmt.records.runs import Run, Translation
 from secmt.scoring.choice import check_metrics
 from secmt.services.report import write_report
 from secmt.services.study.folder import RunWriter, locked, new_manifest

@@ -13,7 +13,8 @@ from secmt.events import Emit
 from secmt.formats.decoding import check_file, read_text, split_lines
 from secmt.pipeline.direction import Direction, Task
 from secmt.prompts.glossary import read_glossary
-from secmt.records.runs import JobRecord, PlanRecord, Run
+from secmt.records.manifest import JobRecord, PlanRecord
+from secmt.records.runs import Run
 from secmt.scoring.choice import check_metrics
 from secmt.services.report import write_report
 from secmt.services.study.folder import RunWriter, locked, new_manifest

@@ -1,7 +1,7 @@
 """The thesis that secmt reproduces: its grid, its published figures, its tests and its conclusions."""
 
 from secmt.config.plan import Plan
-from secmt.records.runs import Manifest
+from secmt.records.manifest import Manifest
 
 MODELS = ("mistral", "llama2")
 MODES = ("zero-shot", "one-shot", "two-shot", "three-shot", "qlora")

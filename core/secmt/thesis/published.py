@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from secmt.config.plan import SystemId
+from secmt.records.manifest import Manifest
 from secmt.records.results import ALL, Score
 from secmt.records.results.scores import PUBLISHED
-from secmt.records.runs import Manifest
 from secmt.thesis import MODELS
 from secmt_data import DATA
 

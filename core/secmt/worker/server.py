@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import partial
 from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import TYPE_CHECKING, BinaryIO, assert_never
@@ -12,7 +12,7 @@ import msgspec
 from secmt.backends.local.process import prepare_process
 from secmt.config.plan import Plan
 from secmt.config.requests import PrepareToTranslate, Publish, Request, Share, TranslateFiles, TranslateTexts
-from secmt.errors import InputError, explain, show_tracebacks
+from secmt.errors import Cancelled, InputError, explain, show_tracebacks
 from secmt.events import Emit, Event, Failed, Outcome
 from secmt.settings import Settings, read_settings
 from secmt.worker.messages import Call, Reply
@@ -24,15 +24,13 @@ if TYPE_CHECKING:
 MOST_CALLERS = 64
 
 
-class _Cancelled(BaseException):
-    """Unwinds a request's work. No `except Exception` may take it for a failed job."""
-
-
 class Server:
     def __init__(self, settings: Settings, replies: BinaryIO) -> None:
         self._settings, self._replies, self._writing = settings, replies, Lock()
         self._requests: SimpleQueue[tuple[int, Request]] = SimpleQueue()
         self._wanted: set[int] = set()
+        self._service: TranslationService | None = None
+        self._opening = Lock()
         self._callers = ThreadPoolExecutor(MOST_CALLERS)
 
     def listen(self, calls: BinaryIO) -> None:
@@ -62,7 +60,7 @@ class Server:
         try:
             if request_id in self._wanted:
                 self._reply(request_id, self._serve(request, partial(self._emit, request_id)))
-        except _Cancelled:
+        except Cancelled:
             pass
         except Exception as error:
             failure = explain(error)
@@ -85,23 +83,24 @@ class Server:
 
                 return publish(request, emit)
             case PrepareToTranslate():
-                return self._translation.prepare(request, emit)
+                return self._translation().prepare(request, emit)
             case TranslateTexts():
-                return self._translation.texts(request, emit)
+                return self._translation().texts(request, emit)
             case TranslateFiles():
-                return self._translation.files(request, emit)
+                return self._translation().files(request, emit)
             case _:
                 assert_never(request)
 
-    @cached_property
     def _translation(self) -> "TranslationService":
-        from secmt.services.translate import TranslationService
+        with self._opening:  # Two first callers would otherwise load a model each.
+            from secmt.services.translate import TranslationService
 
-        return TranslationService(self._settings)
+            self._service = self._service or TranslationService(self._settings)
+            return self._service
 
     def _emit(self, request_id: int, event: Event) -> None:
         if request_id not in self._wanted:
-            raise _Cancelled
+            raise Cancelled
         self._reply(request_id, event)
 
     def _reply(self, request_id: int, event: Event) -> None:

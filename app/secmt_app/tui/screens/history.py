@@ -10,7 +10,8 @@ from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
 from secmt.errors import SecmtError, explain
-from secmt.records.runs import Manifest, Run
+from secmt.records.manifest import Manifest
+from secmt.records.runs import Run
 from secmt_app.commands.run import command_line
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.earlier import plan_to_resume

@@ -15,7 +15,8 @@ from textual.widgets import Input, Select
 from secmt.config.plan import NO_MODEL, Plan, SystemId
 from secmt.config.protocol import BUILT_IN, Protocol, load_protocol
 from secmt.errors import InputError, SecmtError
-from secmt.records.runs import PlanRecord, Run
+from secmt.records.manifest import PlanRecord
+from secmt.records.runs import Run
 from secmt_app.commands.run import command_line
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.screens.page import Start

@@ -8,7 +8,7 @@ from textual.widgets import Select
 from secmt.config.plan import OUTPUTS, SystemId
 from secmt.config.presets import presets
 from secmt.config.requests import SystemChoice
-from secmt.records.runs import Manifest
+from secmt.records.manifest import Manifest
 from secmt_app.tui.background import in_thread
 from secmt_app.tui.earlier import readable_runs
 from secmt_app.tui.state import State

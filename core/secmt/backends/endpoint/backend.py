@@ -13,7 +13,7 @@ from secmt.config.protocol import Decoding, Prompting, Protocol
 from secmt.errors import SecmtError
 from secmt.prompts.prompter import Query
 from secmt.prompts.render import Prompt
-from secmt.records.runs import ModelRecord
+from secmt.records.manifest import ModelRecord
 from secmt.settings import Settings
 
 ENGINE = "OpenAI-compatible endpoint"

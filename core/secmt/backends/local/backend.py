@@ -26,7 +26,7 @@ from secmt.models.locate import Located, fetch_settings, fetch_weights, model_re
 from secmt.prompts.prompter import Query
 from secmt.prompts.render import Prompt
 from secmt.prompts.training_set import TrainingSet
-from secmt.records.runs import TrainingRecord
+from secmt.records.manifest import TrainingRecord
 from secmt.settings import Settings
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from secmt.config.presets import with_makers_template
 from secmt.errors import SecmtError
 from secmt.models.folder import has_experts, read_config
 from secmt.prompts.render import render
-from secmt.records.runs import ModelRecord
+from secmt.records.manifest import ModelRecord
 
 _BYTES_PER_LINEAR_WEIGHT = {"nf4": 0.53, "int8": 1.05}
 """With their scales."""

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from secmt.records.manifest import Manifest
 from secmt.records.results import COPY, Results, Verdict, system_names
 from secmt.records.results.scores import FEWEST_SEGMENTS
 from secmt.records.results.verdict import Kind, shared_metric
-from secmt.records.runs import Manifest
 from secmt.scoring.verdict import evidence
 from secmt.scoring.verdict.advice import advise
 from secmt.scoring.verdict.contest import Contest

@@ -1,9 +1,9 @@
 """The systems that a verdict is about, with their scores and tests in the metric that ranks them."""
 
 from secmt.config.plan import SystemId
+from secmt.records.manifest import Manifest
 from secmt.records.results import ALL, COPY, Comparison, Results, Score, system_names
 from secmt.records.results.verdict import shared_metric
-from secmt.records.runs import Manifest
 
 
 class Contest:

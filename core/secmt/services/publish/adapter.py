@@ -13,7 +13,8 @@ from secmt.corpus.upstream import credits
 from secmt.errors import InputError, SecmtError
 from secmt.events import Emit, Log
 from secmt.records.adapters import CONFIG, RECORD, WEIGHTS, AdapterRecord, stored_adapter
-from secmt.records.runs import JobRecord, Manifest, Run
+from secmt.records.manifest import JobRecord, Manifest
+from secmt.records.runs import Run
 from secmt.scoring.results import read_results
 from secmt.services.publish.licences import base_model_files, publishers_files
 from secmt.services.publish.model_card import model_card

@@ -9,7 +9,7 @@ from secmt.config.presets import presets
 from secmt.corpus.upstream import Credit
 from secmt.errors import SecmtError
 from secmt.models.hub import talking_to_hub
-from secmt.records.runs import ModelRecord
+from secmt.records.manifest import ModelRecord
 
 PUBLISHERS_FOLDER = "licences/"
 

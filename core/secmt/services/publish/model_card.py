@@ -13,8 +13,8 @@ from secmt.corpus.catalog import BUILT_IN
 from secmt.corpus.upstream import Credit
 from secmt.prompts.render import render
 from secmt.records.adapters import AdapterRecord
+from secmt.records.manifest import Manifest, ModelRecord
 from secmt.records.results import Results, Score
-from secmt.records.runs import Manifest, ModelRecord
 from secmt.services.publish.card import fill, render_card
 from secmt.services.publish.licences import LLAMA_2_NOTICE
 

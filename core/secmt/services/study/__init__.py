@@ -15,7 +15,8 @@ from secmt.errors import ModelError, SecmtError, explain
 from secmt.events import Emit, JobFailed, JobFinished, JobStarted, Log, Planned, RunFinished, ShareDone
 from secmt.pipeline.cache import forget
 from secmt.pipeline.translate import translate
-from secmt.records.runs import JobRecord, Run
+from secmt.records.manifest import JobRecord
+from secmt.records.runs import Run
 from secmt.scoring import headline
 from secmt.services.study.folder import RunWriter, locked
 from secmt.services.study.inputs import Study

@@ -24,7 +24,8 @@ from secmt.records.adapters import (
     link_adapter,
     stored_adapter,
 )
-from secmt.records.runs import Run, adapter_folder
+from secmt.records.manifest import adapter_folder
+from secmt.records.runs import Run
 from secmt.records.versions import without_defaults
 from secmt.services.study.inputs import Study
 

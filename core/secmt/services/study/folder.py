@@ -17,7 +17,8 @@ from secmt.config.plan import SystemId
 from secmt.errors import InputError, SecmtError, explain
 from secmt.events import Emit, Log
 from secmt.records.adapters import link_adapter
-from secmt.records.runs import JobRecord, Manifest, Run, Translation, adapter_folder
+from secmt.records.manifest import JobRecord, Manifest, adapter_folder
+from secmt.records.runs import Run, Translation
 
 _LIBRARIES = ("secmt", "torch", "transformers", "peft", "bitsandbytes", "accelerate", "sacrebleu", "scipy")
 

@@ -20,7 +20,8 @@ from secmt.models.adapters import fetch_adapter, keep_adapter
 from secmt.pipeline.cache import lasting_folder, scratch_folder
 from secmt.pipeline.direction import Direction, Task
 from secmt.prompts.glossary import read_glossary
-from secmt.records.runs import CorpusRecord, JobRecord, Manifest, ModelRecord, PlanRecord, Run
+from secmt.records.manifest import CorpusRecord, JobRecord, Manifest, ModelRecord, PlanRecord
+from secmt.records.runs import Run
 from secmt.services.study.folder import new_manifest
 from secmt.services.study.outside import read_given_outputs
 from secmt.services.study.overlap import unseen_tests

@@ -12,7 +12,8 @@ from secmt.events import Emit
 from secmt.pipeline.systems import MemorySystem, Method, ModelSystem, System
 from secmt.pipeline.translate import translate
 from secmt.records.adapters import Adapter
-from secmt.records.runs import JobRecord, Translation
+from secmt.records.manifest import JobRecord
+from secmt.records.runs import Translation
 from secmt.services.study.adapter import trained_adapter
 from secmt.services.study.inputs import Study, TestSentence
 from secmt.services.study.outside import as_given

@@ -1,13 +1,13 @@
 """The one model that is in memory, shared by the requests that need it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Condition
 
 from secmt.backends import open_backend
 from secmt.backends.base import Backend
-from secmt.errors import SecmtError
-from secmt.events import Emit, Event, ignore
+from secmt.errors import Cancelled, SecmtError
+from secmt.events import Emit, Event
 from secmt.services.translate.recipe import Recipe
 from secmt.settings import Settings
 
@@ -65,5 +65,7 @@ class LoadedModel:
         )
 
     def _tell_users(self, event: Event) -> None:
-        """A backend outlives the request that opened it."""
-        next(iter(self._users), ignore)(event)
+        """A backend outlives the request that opened it, and loads for all who wait."""
+        for emit in list(self._users):
+            with suppress(Cancelled):
+                emit(event)

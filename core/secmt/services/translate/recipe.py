@@ -19,7 +19,8 @@ from secmt.models.adapters import fetch_adapter
 from secmt.pipeline.systems import Method
 from secmt.prompts.glossary import Glossary
 from secmt.records.adapters import stored_adapter
-from secmt.records.runs import JobRecord, Manifest, ModelRecord, Run
+from secmt.records.manifest import JobRecord, Manifest, ModelRecord
+from secmt.records.runs import Run
 from secmt.scoring.results import read_results
 from secmt.services.options import make_plan
 from secmt.services.translate.sources import Sources

@@ -23,7 +23,7 @@ from secmt.config.protocol import Protocol, Training
 from secmt.errors import SecmtError
 from secmt.events import Emit, Loss, Progress
 from secmt.prompts.training_set import TrainingSet
-from secmt.records.runs import TrainingRecord
+from secmt.records.manifest import TrainingRecord
 
 _TRAINER = "learner"
 """The key in stored checkpoints."""
