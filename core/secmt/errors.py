@@ -24,7 +24,7 @@ class ModelError(SecmtError):
 
 
 class Cancelled(BaseException):
-    """Unwinds the work of a request whose caller has left. No `except Exception` may take it for a failure."""
+    """Unwinds a request whose caller has left. No `except Exception` may take it for a failure."""
 
 
 def show_tracebacks() -> None:
