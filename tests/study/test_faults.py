@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from secmt.records.runs import Run
+from secmt.worker.client import Worker
 from tests.hub.standin import Handler, Repo
 from tests.study.command import read_until, secmt, start
 
@@ -197,3 +198,10 @@ def test_a_full_disk_then_a_read_only_one(command, small_disk, artifacts, tmp_pa
     assert Run.named("run").translations() == translations
     secmt(*command, environment={"SECMT_ARTIFACTS": tmp_path / "roomy"})
     assert Run(tmp_path / "roomy/runs/run").translations() == translations
+
+
+def test_a_worker_stops_without_the_process_groups_that_windows_lacks(monkeypatch):
+    monkeypatch.delattr(os, "killpg")
+    with Worker() as worker:
+        assert worker.alive
+    assert not worker.alive
