@@ -37,6 +37,8 @@ def language_of(tag: str | None) -> str | None:
 def check_pair(path: Path, source_tag: str | None, target_tag: str | None, pair: Pair) -> None:
     source, target = language_of(source_tag) or pair.source, language_of(target_tag) or pair.target
     if not (agree(source, pair.source) and agree(target, pair.target)):
+        if source == target:  # It names one side only, and the direction is the wrong way round.
+            source, target = pair.target, pair.source
         raise OtherLanguagesError(
             f"{path} says that it goes from {source} to {target}, but the direction is {pair}.",
             f"Give --pair {source}-{target}, or correct the file's languages.",
