@@ -7,8 +7,7 @@ from typing import Any
 import bitsandbytes as bnb
 import torch
 import transformers
-from transformers import MODEL_FOR_CAUSAL_LM_MAPPING as CAUSAL_MODELS
-from transformers import AutoConfig, AutoModelForCausalLM, BitsAndBytesConfig
+from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 
 from secmt.backends.local.device import GIB, compute_dtype, cpu_computes_in, device, free_memory, on_gpu
 from secmt.backends.local.model.chat_tokenizer import load_tokenizer
@@ -32,19 +31,6 @@ class Loaded:
     graphed: bool
     path: str
     """Both of those in words."""
-
-
-def check_architecture(folder: Path, name: str, trust_remote_code: bool) -> None:
-    settings = transformers.PreTrainedConfig.get_config_dict(folder)[0]
-    model_type = settings.get("model_type")
-    known = model_type in transformers.CONFIG_MAPPING
-    if "auto_map" in settings and not known:
-        if not trust_remote_code:
-            hint = "Read that code, and if you trust it, pass --trust-remote-code."
-            raise SecmtError(f"{name} runs code from its own repository.", hint)
-    elif not known or type(AutoConfig.from_pretrained(folder, trust_remote_code=False)) not in CAUSAL_MODELS:
-        message = f"{name} is of type {model_type!r}, not a causal model that transformers knows."
-        raise SecmtError(message, "Choose a decoder-only model, or serve this one and use --endpoint.")
 
 
 def nf4(dtype: torch.dtype | None = None) -> BitsAndBytesConfig:
