@@ -12,12 +12,12 @@ from secmt.backends import open_backend
 from secmt.backends.local import device
 from secmt.backends.local.model import cpu_attention, cpu_host, loading, precision_int8
 from secmt.backends.local.model.cpu_linear import to_cpu_linear
-from secmt.backends.local.model.cpu_loss import cpu_cross_entropy
 from secmt.backends.local.model.cpu_norm import CpuRMSNorm
 from secmt.backends.local.model.fast_path import packed_logits
 from secmt.backends.local.model.packing import Group, Keys
 from secmt.backends.local.model.precision import tile_for_cpu
 from secmt.backends.local.model.precision_int8 import to_int8
+from secmt.backends.local.train import cross_entropy as in_groups
 from secmt.config.plan import Plan
 from secmt.config.protocol import load_protocol
 from secmt.events import ignore
@@ -164,7 +164,7 @@ def test_the_norm_and_its_gradient_equal_torchs():
 def test_the_loss_and_its_gradient_equal_torchs():
     torch.manual_seed(0)
     logits, labels = (5 * torch.randn(70, 9000)).requires_grad_(), torch.randint(9000, (70,))
-    ours, stock = cpu_cross_entropy(logits, labels), cross_entropy(logits, labels, reduction="none")
+    ours, stock = in_groups.cross_entropy(logits, labels), cross_entropy(logits, labels, reduction="none")
     torch.testing.assert_close(ours, stock)
     counts = torch.arange(70.0) % 3
     torch.testing.assert_close(*(torch.autograd.grad(losses, logits, counts) for losses in (ours, stock)))

@@ -1,5 +1,7 @@
 """The gated delta rule: each token fades a head's matrix, and corrects what it holds for the token's key."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -32,22 +34,60 @@ def read_chunks(both: Tensor, value: Tensor, strength: Tensor, log_decay: Tensor
 
     # A token's update depends on those before it in its chunk: a triangular system.
     system = (key @ key.mT) * between * strength[..., None]
-    solution = torch.linalg.solve_triangular(
-        system, strength.float().diag_embed(), upper=False, unitriangular=True
-    )
-    solution = solution.to(dtype).contiguous()
-    from_values, from_state = solution @ value, (solution * from_start[..., None, :]) @ key
+    solution = _Inverse.apply(system, dtype) * strength[..., None, :]  # type: ignore[no-untyped-call]
+    from_values, from_state = solution @ value, (solution * -from_start[..., None, :]) @ key
 
     # Each chunk maps the state before it to the state after it, linearly. Only this is sequential.
     lasting_key = (key * to_end[..., None]).mT
-    kept = torch.eye(key.shape[-1], dtype=dtype, device=key.device) * from_start[..., -1, None, None]
-    additions, transitions = lasting_key @ from_values, kept - lasting_key @ from_state
-    states = [torch.zeros_like(additions[0])]
-    for addition, transition in zip(additions, transitions, strict=True):
-        states.append(torch.baddbmm(addition, transition, states[-1]))
-    stacked = torch.stack(states)
+    states = _States.apply(  # type: ignore[no-untyped-call]
+        from_start[..., -1], lasting_key @ from_state, lasting_key @ from_values
+    )
+    before = states[:-1]
 
-    updates = from_values - from_state @ stacked[:-1]
+    updates = from_values + from_state @ before
     within = ((query @ key.mT) * between).to(dtype) @ updates
-    output = torch.addcmul(within, query @ stacked[:-1], from_start[..., None])
-    return output.transpose(1, 2).flatten(0, 1), stacked
+    output = torch.addcmul(within, query @ before, from_start[..., None])
+    return output.transpose(1, 2).flatten(0, 1), states
+
+
+class _Inverse(torch.autograd.Function):
+    """Of triangular matrices with ones on their diagonal. Its gradient needs no second solving."""
+
+    @staticmethod
+    def forward(context: Any, system: Tensor, dtype: torch.dtype) -> Tensor:
+        identity = torch.eye(CHUNK, device=system.device)
+        inverse: Tensor = torch.linalg.solve_triangular(system, identity, upper=False, unitriangular=True)
+        inverse = inverse.to(dtype, memory_format=torch.contiguous_format)
+        context.save_for_backward(inverse)
+        return inverse
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        (inverse,) = context.saved_tensors
+        return (inverse.mT @ gradient @ inverse.mT).tril_(-1).neg_(), None
+
+
+class _States(torch.autograd.Function):
+    """From zero, each state is (decay + correction) @ the one before + addition.
+
+    Left to autograd, each chunk would take four kernels backward, where this takes one.
+    """
+
+    @staticmethod
+    def forward(context: Any, decays: Tensor, corrections: Tensor, additions: Tensor) -> Tensor:
+        transitions = corrections.clone()
+        transitions.diagonal(dim1=-2, dim2=-1).add_(decays[..., None])
+        states = torch.cat([torch.zeros_like(additions[:1]), additions])
+        for chunk in range(1, len(transitions)):
+            states[chunk + 1].baddbmm_(transitions[chunk], states[chunk])
+        context.save_for_backward(transitions, states)
+        return states
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        transitions, states = context.saved_tensors
+        of_additions = gradient[1:].clone()
+        for chunk in range(len(transitions) - 1, 0, -1):
+            of_additions[chunk - 1].baddbmm_(transitions[chunk].mT, of_additions[chunk])
+        of_transitions = of_additions @ states[:-1].mT
+        return of_transitions.diagonal(dim1=-2, dim2=-1).sum(-1), of_transitions, of_additions

@@ -28,6 +28,8 @@ LENGTHS = (400, 260, 170, 110, 70, 30) if on_gpu() else (70, 20)
 """Of the texts that are compared, in tokens. On a CPU, longer ones would add many seconds to loading."""
 STEPS = 2
 """The last tokens of each are read one at a time."""
+NOISE_MARGIN = 1.5
+"""Two sets of rounding errors are never equally large: correct paths measure 0.95 to 1.2 times the noise."""
 
 
 class Reference(NamedTuple):
@@ -75,12 +77,12 @@ def choose_path(model: Any, reference: Reference) -> tuple[bool, bool, str]:
 
 
 def tolerance(model: Any, reference: Reference) -> float:
-    """Twice the stock model's own noise. Its batches may happen to round alike, so there is a floor."""
+    """The stock model's own noise, with room for chance. Its batches may round alike, so there is a floor."""
     if any(weight.dtype == torch.int8 for weight in model.parameters()):
         floor = 0.08  # One input rounded the other way changes all later roundings.
     else:
         floor = max((4 if on_gpu() else 6) * torch.finfo(model.dtype).eps, 1e-4)
-    return max(2 * reference.noise, floor)
+    return max(NOISE_MARGIN * reference.noise, floor)
 
 
 def packed_logits(model: Any, texts: list[list[int]], graphed: bool = False) -> Tensor:

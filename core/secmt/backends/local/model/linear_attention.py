@@ -63,7 +63,8 @@ def _forward(
         if mixed.requires_grad:  # Its intermediate results would outweigh all else.
             read = partial(checkpoint, read, use_reentrant=False, preserve_rng_state=False)
         output = read(mixed, strength, log_decay)
-    output = functional.rms_norm(output, [layer.head_v_dim], layer.norm.weight, layer.layer_norm_epsilon)
+    epsilon = layer.layer_norm_epsilon * layer.head_k_dim  # As if the queries had been scaled down.
+    output = functional.rms_norm(output, [layer.head_v_dim], layer.norm.weight, epsilon)
     return layer.out_proj(output.flatten(1) * functional.silu(layer.in_proj_z(hidden))).unsqueeze(0)
 
 
@@ -71,8 +72,10 @@ def _heads(layer: Any, convolved: Tensor) -> tuple[Tensor, Tensor]:
     """Queries and keys as [token, query or key, key head, channel], and values as [token, head, channel]."""
     both, value = functional.silu(convolved).split([2 * layer.key_dim, layer.value_dim], -1)
     channels = layer.head_k_dim
-    both = functional.rms_norm(both.unflatten(1, (2, -1, channels)), [channels], eps=1e-6 / channels)
-    return both * channels**-0.5, value.unflatten(1, (-1, layer.head_v_dim))
+    to_unit_length = both.new_full([channels], channels**-0.5)
+    both = both.unflatten(1, (2, -1, channels))
+    both = functional.rms_norm(both, [channels], to_unit_length, eps=1e-6 / channels)
+    return both, value.unflatten(1, (-1, layer.head_v_dim))
 
 
 def _step(
@@ -99,7 +102,7 @@ def _step(
         put_rows(matrices, places, theirs)
     query, key = both.unbind(2)
     output: Tensor = by_query + update * (query * key).sum(-1, keepdim=True)
-    return output.mul(layer.head_k_dim**-0.5).to(mixed.dtype)
+    return output.to(mixed.dtype)
 
 
 class _Row(NamedTuple):
@@ -165,11 +168,12 @@ def _read_row(
 ) -> tuple[Tensor, Tensor]:
     """Each token's output, and the state before each chunk and after the last."""
     positions, reach = row.positions[:, None], layer.conv_kernel_size - 1
-    inputs = functional.pad(mixed.index_select(0, row.tokens).where(positions >= 0, 0), (0, 0, reach, 0))
+    rows = functional.pad((row.tokens + 1) * (row.positions >= 0), (reach, 0))  # Row 0 is all zeros.
+    inputs = functional.pad(mixed, (0, 0, 1, 0)).index_select(0, rows)
     # As an image one pixel high with its channels last, which is how the row lies.
     image, taps = inputs[None, None].permute(0, 3, 1, 2), layer.conv1d.weight[:, :, None]
     convolved = functional.conv2d(image, taps, groups=len(taps)).permute(0, 2, 3, 1).flatten(0, 2)
     strength = strength.index_select(0, row.tokens) * (positions >= 0)
     log_decay = torch.where(positions == 0, FORGET, log_decay.index_select(0, row.tokens) * (positions > 0))
     output, states = read_chunks(*_heads(layer, convolved), strength, log_decay.clamp(min=FORGET))
-    return output.index_select(0, row.places) * layer.head_k_dim**-0.5, states
+    return output.index_select(0, row.places), states

@@ -84,8 +84,8 @@ def count_parameters(model: Any) -> int:
 
 
 def _has_room_to_dequantise(model: Any) -> bool:
-    """Dense weights are faster as long as they leave room for good batches."""
+    """Dense weights are faster as long as they leave room for good batches, and for a training step."""
     weights = _packed_weights(model)
     growth = weights * (model.dtype.itemsize - 0.5)
     # On a CPU, bitsandbytes repacks 4-bit weights for a kernel that cannot train.
-    return not on_gpu() or free_memory() - growth > max(weights * 1.1, 3 * GIB)
+    return not on_gpu() or free_memory() - growth > max(weights * 1.2, 3 * GIB)

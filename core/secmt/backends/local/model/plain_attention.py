@@ -1,18 +1,19 @@
 """Packed attention as plain matrix products, for scores with a soft cap, which no kernel of torch applies."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
+from secmt.backends.local.graphs import round_up
 from secmt.backends.local.model.packing import Group, Keys
 
 BLOCK = 32
 """In the KV cache, each sequence begins at a multiple of this."""
-BAND = 256
+BAND, TRAINING_BAND = 256, 128
 """Tokens whose scores are computed at once."""
 
 
@@ -31,43 +32,70 @@ def attend_plainly(
 ) -> Tensor:
     if group.longest == 1 and group.keys and query.is_cuda:
         return step_in_place(query, key, value, group, scale, window, cap)
+    if group.states is None:
+        return _attend_to_examples(query, key, value, group, scale, window, cap)
     if (layout := ("bands", window)) not in group.layouts:
-        group.layouts[layout] = list(_bands(group, len(key), window, query.dtype))
-    attend: Any = _attend_to_band
-    if query.requires_grad:  # Kept for the backward pass, scores would outweigh all else.
-        attend = partial(checkpoint, attend, use_reentrant=False, preserve_rng_state=False)
+        group.layouts[layout] = list(_bands(group, window, query.dtype))
     outputs = [
-        attend(query[band.tokens], key[band.keys], value[band.keys], band.mask, scale, cap)
-        for band in group.layouts[layout]
+        _attend_to_bands(query[None, tokens], key[None, slots], value[None, slots], mask, scale, cap)
+        for tokens, slots, mask in group.layouts[layout]
     ]
     return torch.cat(outputs)
 
 
-class _Band(NamedTuple):
-    """Neighbouring tokens, the keys that any of them may see, and which of those each does."""
+def _attend_to_examples(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    group: Group,
+    scale: float,
+    window: int | None,
+    cap: float | None,
+) -> Tensor:
+    """A training pass. A graph may not look at the data, so each band reaches back by the longest example."""
+    reach, length = round_up(group.longest, 8), round_up(len(key), TRAINING_BAND)
+    if (layout := ("examples", window)) not in group.layouts:
+        first_key, own_key = _seen_keys(group, window)
+        own = torch.arange(length, device=key.device).view(-1, TRAINING_BAND, 1)
+        first = own.flatten().index_copy(0, own_key, first_key).view_as(own)
+        keys = own[:, :1] + torch.arange(-reach, TRAINING_BAND, device=key.device)
+        group.layouts[layout] = own_key, _mask((first <= keys) & (keys <= own), query.dtype)[:, None]
+    own_key, mask = group.layouts[layout]
 
-    tokens: slice
-    keys: slice | Tensor
-    mask: Tensor
+    def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        beside_keys = query.new_zeros(length, *query.shape[1:]).index_copy_(0, own_key, query)
+        key, value = (
+            functional.pad(states, (0, 0, 0, 0, reach, length - len(states)))
+            .unfold(0, reach + TRAINING_BAND, TRAINING_BAND)
+            .movedim(-1, 1)
+            for states in (key, value)
+        )
+        bands = beside_keys.unflatten(0, (-1, TRAINING_BAND))
+        return _attend_to_bands(bands, key, value, mask, scale, cap).index_select(0, own_key)
+
+    # Kept for the backward pass, scores would outweigh all else.
+    output: Tensor = checkpoint(attend, query, key, value, use_reentrant=False, preserve_rng_state=False)
+    return output
 
 
-def _bands(group: Group, key_count: int, window: int | None, dtype: torch.dtype) -> Iterator[_Band]:
+def _seen_keys(group: Group, window: int | None) -> tuple[Tensor, Tensor]:
+    """The first and the last that each token sees."""
     first_key, own_key = group.key_positions()
-    if window:
-        first_key = first_key.maximum(own_key - window + 1)
-    from_cache = group.states is not None
-    slots = _slots(group.keys) if group.keys and from_cache else None
+    return first_key.maximum(own_key - window + 1) if window else first_key, own_key
+
+
+def _bands(group: Group, window: int | None, dtype: torch.dtype) -> Iterator[tuple[slice, Tensor, Tensor]]:
+    """Neighbouring tokens, the slots of the keys that any of them may see, and which of those each does."""
+    assert group.keys
+    (first_key, own_key), slots = _seen_keys(group, window), _slots(group.keys)
     size = BAND if own_key.is_cuda else 64 if group.longest > 1 else 1  # A CPU pays for each score.
     for start in range(0, group.tokens, size):
         tokens = slice(start, start + size)
-        if from_cache:
-            low, high = int(first_key[start]), int(own_key[tokens][-1]) + 1
-        else:  # A graph may not look at the data, so it takes the widest range that can occur.
-            low = max(start - (group.keys or group).longest, 0) // 8 * 8
-            high = min(start + size + key_count - group.tokens, key_count)
-        keys = torch.arange(low, high, device=own_key.device)
+        low, high = int(first_key[start]), int(own_key[tokens][-1]) + 1
+        # Products are much faster with rows of aligned length.
+        keys = torch.arange(low, low + round_up(high - low, 8), device=own_key.device)
         seen = (first_key[tokens, None] <= keys) & (keys <= own_key[tokens, None])
-        yield _Band(tokens, slice(low, high) if slots is None else slots[low:high], _mask(seen, dtype))
+        yield tokens, slots[keys.clamp(max=high - 1)], _mask(seen, dtype)
 
 
 def _slots(keys: Keys) -> Tensor:
@@ -89,19 +117,17 @@ def _scores(query: Tensor, key: Tensor, scale: float, cap: float | None) -> Tens
     return unscaled.baddbmm_(query, key.mT, beta=0, alpha=scale / (cap or 1))
 
 
-def _attend_to_band(
+def _attend_to_bands(
     query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float, cap: float | None
 ) -> Tensor:
-    tokens, heads, channels = query.shape
-    if spare := -len(key) % 8:  # Products are much faster with rows of aligned length.
-        key, value = (torch.nn.functional.pad(states, (0, 0, 0, 0, 0, spare)) for states in (key, value))
-        mask = torch.nn.functional.pad(mask, (0, spare), value=-torch.inf)
-    rows = query.transpose(0, 1).reshape(
-        key.shape[1], -1, channels
-    )  # [key head, query head and token, channel]
-    scores = _scores(rows, key.transpose(0, 1), scale, cap)
-    weights = _weights(scores.view(heads, tokens, -1), mask, cap).view_as(scores)
-    return (weights @ value.transpose(0, 1)).view(heads, tokens, -1).transpose(0, 1)
+    """From [band, token or key, head, channel] to [token, head, channel]."""
+    bands, tokens, heads, channels = query.shape
+    query, key, value = (
+        states.transpose(1, 2).reshape(bands * key.shape[2], -1, channels) for states in (query, key, value)
+    )
+    scores = _scores(query, key, scale, cap)
+    weights = _weights(scores.view(bands, heads, tokens, -1), mask, cap).view_as(scores)
+    return (weights @ value).view(bands, heads, tokens, -1).transpose(1, 2).flatten(0, 1)
 
 
 class _Blocks(NamedTuple):

@@ -7,15 +7,14 @@ from typing import Any
 import torch
 from peft.tuners.lora import LoraLayer
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from secmt.backends.local.device import GIB, device, free_memory, most_pass_tokens, on_gpu, release_memory
 from secmt.backends.local.graphs import Graphs
-from secmt.backends.local.model.cpu_loss import cpu_cross_entropy
 from secmt.backends.local.model.loading import Loaded
 from secmt.backends.local.model.packing import Group, Keys, Packing
 from secmt.backends.local.model.tokens import Example
 from secmt.backends.local.train.batch import SHAPE_STEP, packed_batches, padded_batches
+from secmt.backends.local.train.cross_entropy import cross_entropy
 from secmt.common.machine import machine
 
 
@@ -92,12 +91,7 @@ class Objective:
                 kept = counts[0].nonzero()[:, 0]
                 forward = partial(forward, logits_to_keep=kept)
                 labels, counts = labels[:, kept], counts[:, kept]
-        logits, labels = forward().logits.flatten(0, 1), labels.flatten()
-        if logits.is_cpu:
-            losses = cpu_cross_entropy(logits, labels)
-        else:
-            logits = logits.float()  # The narrower copy is then freed.
-            losses = cross_entropy(logits, labels, reduction="none")
+        losses = cross_entropy(forward().logits.flatten(0, 1), labels.flatten())
         return torch.sum(losses * counts.flatten())
 
     def _packing(self, tokens: int, starts: Tensor, seen: Tensor) -> Packing:
@@ -128,7 +122,8 @@ def _bytes_per_token(model: Any) -> tuple[int, int]:
         kept += (layer.in_features + layer.out_features) * size
         if isinstance(layer.lora_dropout["default"], torch.nn.Dropout):
             kept += layer.in_features * (size + 1)
-    logits = (18 if getattr(config, "final_logit_softcapping", None) else 12) * config.vocab_size
+    copies = 3 if getattr(config, "final_logit_softcapping", None) else 2
+    logits = copies * size * config.vocab_size
     return logits + kept, logits + 2 * kept // config.num_hidden_layers
 
 

@@ -1,0 +1,42 @@
+"""Cross-entropy a few rows at a time.
+
+The stock one makes three copies of all the logits in fp32, which with a large vocabulary outweigh the
+activations of every layer.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+def _row_groups(logits: Tensor) -> list[slice]:
+    """Small enough for a CPU's cache, or large enough to keep a GPU busy."""
+    size = 8 if logits.is_cpu else 128
+    return [slice(start, start + size) for start in range(0, len(logits), size)]
+
+
+class _CrossEntropy(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, logits: Tensor, labels: Tensor) -> Tensor:
+        context.save_for_backward(logits, labels)
+        losses = logits.new_empty(len(logits), dtype=torch.float32)
+        for rows in _row_groups(logits):
+            losses[rows] = functional.cross_entropy(logits[rows].float(), labels[rows], reduction="none")
+        return losses
+
+    @staticmethod
+    def backward(context: Any, weights: Tensor) -> tuple[Tensor, None]:
+        logits, labels = context.saved_tensors
+        gradient = torch.empty_like(logits)
+        for rows in _row_groups(logits):
+            errors = logits[rows].softmax(-1, dtype=torch.float32)
+            errors.scatter_add_(1, labels[rows, None], errors.new_full((len(errors), 1), -1))
+            torch.mul(errors, weights[rows, None], out=gradient[rows])
+        return gradient, None
+
+
+def cross_entropy(logits: Tensor, labels: Tensor) -> Any:
+    """Each row's loss."""
+    return _CrossEntropy.apply(logits, labels)  # type: ignore[no-untyped-call]
