@@ -38,10 +38,8 @@ def read_chunks(both: Tensor, value: Tensor, strength: Tensor, log_decay: Tensor
     from_values, from_state = solution @ value, (solution * -from_start[..., None, :]) @ key
 
     # Each chunk maps the state before it to the state after it, linearly. Only this is sequential.
-    lasting_key = (key * to_end[..., None]).mT
-    states = _States.apply(  # type: ignore[no-untyped-call]
-        from_start[..., -1], lasting_key @ from_state, lasting_key @ from_values
-    )
+    lasting_key, decays = (key * to_end[..., None]).mT, from_start[..., -1]
+    states = _States.apply(decays, lasting_key, from_state, from_values)  # type: ignore[no-untyped-call]
     before = states[:-1]
 
     updates = from_values + from_state @ before
@@ -68,26 +66,30 @@ class _Inverse(torch.autograd.Function):
 
 
 class _States(torch.autograd.Function):
-    """From zero, each state is (decay + correction) @ the one before + addition.
+    """From zero, each state is (decay + key @ from_state) @ the one before + key @ from_values.
 
     Left to autograd, each chunk would take four kernels backward, where this takes one.
     """
 
     @staticmethod
-    def forward(context: Any, decays: Tensor, corrections: Tensor, additions: Tensor) -> Tensor:
-        transitions = corrections.clone()
+    def forward(context: Any, decays: Tensor, key: Tensor, from_state: Tensor, from_values: Tensor) -> Tensor:
+        transitions = key @ from_state
         transitions.diagonal(dim1=-2, dim2=-1).add_(decays[..., None])
-        states = torch.cat([torch.zeros_like(additions[:1]), additions])
-        for chunk in range(1, len(transitions)):
+        states = key.new_empty(len(key) + 1, *key.shape[1:3], from_values.shape[-1])
+        states[0] = 0
+        torch.matmul(key, from_values, out=states[1:])
+        for chunk in range(1, len(key)):
             states[chunk + 1].baddbmm_(transitions[chunk], states[chunk])
-        context.save_for_backward(transitions, states)
+        context.save_for_backward(key, from_state, from_values, transitions, states)
         return states
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        transitions, states = context.saved_tensors
-        of_additions = gradient[1:].clone()
-        for chunk in range(len(transitions) - 1, 0, -1):
-            of_additions[chunk - 1].baddbmm_(transitions[chunk].mT, of_additions[chunk])
-        of_transitions = of_additions @ states[:-1].mT
-        return of_transitions.diagonal(dim1=-2, dim2=-1).sum(-1), of_transitions, of_additions
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, ...]:
+        key, from_state, from_values, transitions, states = context.saved_tensors
+        of_states = gradient[1:].clone()
+        for chunk in range(len(key) - 1, 0, -1):
+            of_states[chunk - 1].baddbmm_(transitions[chunk].mT, of_states[chunk])
+        of_transitions = of_states @ states[:-1].mT
+        of_decays = of_transitions.diagonal(dim1=-2, dim2=-1).sum(-1)
+        of_key = from_state @ of_transitions.mT + from_values @ of_states.mT
+        return of_decays, of_key.mT, key.mT @ of_transitions, key.mT @ of_states

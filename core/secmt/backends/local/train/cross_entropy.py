@@ -20,23 +20,23 @@ def _row_groups(logits: Tensor) -> list[slice]:
 class _CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, logits: Tensor, labels: Tensor) -> Tensor:
-        context.save_for_backward(logits, labels)
         losses = logits.new_empty(len(logits), dtype=torch.float32)
         for rows in _row_groups(logits):
             losses[rows] = functional.cross_entropy(logits[rows].float(), labels[rows], reduction="none")
+        context.save_for_backward(logits, labels[:, None], losses[:, None])
         return losses
 
     @staticmethod
     def backward(context: Any, weights: Tensor) -> tuple[Tensor, None]:
-        logits, labels = context.saved_tensors
+        """Each probability times its row's weight is one exponential, since no weight is negative."""
+        (logits, labels, losses), weights = context.saved_tensors, weights[:, None]
+        offsets = weights.log() - losses - logits.gather(1, labels)
         gradient = torch.empty_like(logits)
         for rows in _row_groups(logits):
-            errors = logits[rows].softmax(-1, dtype=torch.float32)
-            errors.scatter_add_(1, labels[rows, None], errors.new_full((len(errors), 1), -1))
-            torch.mul(errors, weights[rows, None], out=gradient[rows])
-        return gradient, None
+            torch.exp(logits[rows] + offsets[rows], out=gradient[rows])
+        return gradient.scatter_(1, labels, (weights * losses.neg().expm1()).to(logits.dtype)), None
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Any:
-    """Each row's loss."""
+    """Each row's loss, to be summed with weights of 0 or more."""
     return _CrossEntropy.apply(logits, labels)  # type: ignore[no-untyped-call]
