@@ -77,7 +77,7 @@ def most_pass_tokens(training: bool = False) -> int:
     """
     if on_gpu():
         return 4096
-    return 1024 if training else min(max(128 * torch.get_num_threads(), 256), 1024)
+    return 2048 if training else min(max(128 * torch.get_num_threads(), 256), 1024)
 
 
 def release_memory() -> None:

@@ -34,7 +34,9 @@ class _CrossEntropy(torch.autograd.Function):
         gradient = torch.empty_like(logits)
         for rows in _row_groups(logits):
             torch.exp(logits[rows] + offsets[rows], out=gradient[rows])
-        return gradient.scatter_(1, labels, (weights * losses.neg().expm1()).to(logits.dtype)), None
+        each_row = torch.arange(len(logits), device=logits.device)[:, None]
+        gradient[each_row, labels] = (weights * losses.neg().expm1()).to(logits.dtype)
+        return gradient, None
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Any:
