@@ -5,9 +5,10 @@ So weights and inputs are both rotated first, which spreads each channel over it
 their product as it was (Ashkboos et al. 2024, QuaRot).
 """
 
+from collections.abc import Callable
 from functools import cache
 from math import gcd, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +19,7 @@ from secmt.backends.local.model.cpu_linear import TYPICAL_ROWS, FrozenLinear, pr
 ROTATED_TOGETHER = 64
 ROWS_AT_ONCE = 1024
 """Of a weight being quantised, whose copies in fp32 then stay small."""
+LONGEST_ROUNDED_GRADIENT = 30_000
 
 _NO_OFFSET = torch.zeros(1, dtype=torch.long)
 
@@ -41,14 +43,34 @@ class Int8Linear(FrozenLinear):
 class X86Int8Linear(Int8Linear):
     """The weight is in oneDNN's tiles."""
 
+    transposed: Callable[[Tensor], Tensor] | None = None
+    """The same product backward. It takes as much memory again, so it is kept only while training."""
+
     def multiply(self, inputs: Tensor) -> Tensor:
         rounded = _LATEST.rounded(inputs)
         output = _integer_product(rounded.integers, rounded.zero, self.weight, self.scales, inputs.dtype)
         output *= rounded.scales
         return output if self.bias is None else output.add_(self.bias)
 
+    def input_gradient(self, gradient: Tensor) -> Tensor:
+        # A head's gradient holds one large number among many thousands, which 8 bits would round to zero.
+        if self.out_features > LONGEST_ROUNDED_GRADIENT:
+            return super().input_gradient(gradient)
+        if self.transposed is None:
+            layer: Any = nn.Linear(self.out_features, self.in_features, bias=False, device="meta")
+            layer.weight = nn.Parameter(self._widened(torch.float32).t(), requires_grad=False)
+            to_int8(layer)
+            self.transposed = layer.multiply
+        return _rotate(self.transposed(gradient))
+
     def _widened(self, dtype: torch.dtype) -> Tensor:
         return self.weight.to_dense().to(dtype).mul_(self.scales.to(dtype)).t()
+
+
+def forget_transposed_weights(model: nn.Module) -> None:
+    for layer in model.modules():
+        if isinstance(layer, X86Int8Linear):
+            layer.transposed = None
 
 
 def to_int8(layer: nn.Linear) -> None:

@@ -12,6 +12,7 @@ from secmt.backends.local.device import GIB, device, free_memory, most_pass_toke
 from secmt.backends.local.graphs import Graphs
 from secmt.backends.local.model.loading import Loaded
 from secmt.backends.local.model.packing import Group, Keys, Packing
+from secmt.backends.local.model.precision_int8 import forget_transposed_weights
 from secmt.backends.local.model.tokens import Example
 from secmt.backends.local.train.batch import SHAPE_STEP, packed_batches, padded_batches
 from secmt.backends.local.train.cross_entropy import cross_entropy
@@ -73,6 +74,7 @@ class Objective:
         return True
 
     def close(self) -> None:
+        forget_transposed_weights(self._model)
         if self._recomputing:
             self._model.gradient_checkpointing_disable()
 
