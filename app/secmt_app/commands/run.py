@@ -24,7 +24,8 @@ _REPEATED = {
     "modes": (
         "--mode",
         "M",
-        "zero-shot, one-shot, two-shot, three-shot, qlora, retrieval, qlora-retrieval or memory; default all",
+        "zero-shot, retrieval, qlora, qlora-retrieval or memory, which all run by default; "
+        "or the thesis's one-shot, two-shot or three-shot",
     ),
     "pairs": ("--pair", "en-ru", "a direction; default those of the corpus"),
     "protocols": ("--protocol", "P", "corrected (the default), thesis or a TOML file"),

@@ -25,6 +25,9 @@ NO_MODEL = "none"
 OUTPUTS = "outputs"
 """The mode of a system whose outputs were made elsewhere. Its name stands in place of a model."""
 
+DEFAULT_MODES = tuple(name for name, mode in modes().items() if mode.examples != "random")
+"""Random examples are there to reproduce the thesis. They cost as much as similar ones, and help less."""
+
 
 class SystemId(Struct, frozen=True, order=True):
     """One way of translating, and the unit of work: a job runs one system in every direction."""
@@ -40,7 +43,7 @@ class SystemId(Struct, frozen=True, order=True):
 class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=True):
     corpus: str = "security"
     models: tuple[str, ...] = ()
-    modes: tuple[str, ...] = tuple(modes())
+    modes: tuple[str, ...] = DEFAULT_MODES
     pairs: tuple[str, ...] = ()
     """Empty means the corpus's usual directions."""
     protocols: tuple[str, ...] = ("corrected",)

@@ -27,7 +27,7 @@ class Direction:
         memory: Sequence[Segment] | None = None,
     ) -> None:
         self.pair, self.tests = pair, tests
-        self.prompter = Prompter(training, pair, glossary, seed=0)
+        self.prompter = Prompter(training, pair, glossary)
         self.memory = self.prompter.memory if memory is None else Memory(memory, pair)
         self.checker = Checker(pair, glossary)
 

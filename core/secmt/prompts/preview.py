@@ -17,16 +17,13 @@ def preview_prompt(plan: Plan, system: SystemId, corpus: Corpus, pair: Pair) -> 
         return "This mode uses no model, and so no prompt."
     preset = preset_name(plan.labelled_models()[system.model])
     protocol = with_makers_template(plan.labelled_protocols()[system.protocol], preset)
-    prompting, glossary = (
-        protocol.prompt,
-        read_glossary(Path(plan.glossary)).for_pairs([pair]) if plan.glossary else None,
-    )
+    glossary = read_glossary(Path(plan.glossary)).for_pairs([pair]) if plan.glossary else None
     pool = corpus.test if protocol.examples.split == "test" else None
-    prompter = Prompter(corpus.train, pair, glossary, plan.seed).with_draw(plan.seed, pool)
-    sources = [segment.texts[pair.source] for segment in covering(corpus.test, pair)[:1]]
-    queries = prompter.queries(sources, prompting.template, mode)
+    prompter = Prompter(corpus.train, pair, glossary).with_draw(plan.seed, pool)
+    first = covering(corpus.test, pair)[:1]
+    queries = prompter.segment_queries(first, protocol, mode, plan.style)
     if not queries:
         return f"The corpus has no test sentence for {pair}."
-    if not prompting.use_chat_template:
+    if not protocol.prompt.use_chat_template:
         return queries[0].prompt.text
     return "\n".join(f"[{turn['role']}]\n{turn['content'].rstrip()}" for turn in queries[0].prompt.messages)

@@ -10,11 +10,13 @@ from msgspec import Struct
 from secmt.common.files import digest
 from secmt.common.languages import Pair
 from secmt.config.modes import Mode
-from secmt.config.protocol import Template
+from secmt.config.protocol import Protocol, Template
 from secmt.corpus.memory import Memory
 from secmt.corpus.segment import Segment, covering
 from secmt.prompts.glossary import Glossary
+from secmt.prompts.hints import describe_unit
 from secmt.prompts.render import Prompt, render
+from secmt.units import Unit
 
 LONGEST_EXAMPLE = 2000
 """Characters, both languages together. One huge segment must not crowd out the sentences it is drawn for."""
@@ -40,7 +42,9 @@ class Query(Struct, frozen=True):
 class Prompter:
     """Makes the queries of one direction, from its training segments."""
 
-    def __init__(self, segments: Sequence[Segment], pair: Pair, glossary: Glossary | None, seed: int) -> None:
+    def __init__(
+        self, segments: Sequence[Segment], pair: Pair, glossary: Glossary | None, seed: int = 0
+    ) -> None:
         self.pair = pair
         self.terms: Callable[[str], list[TextPair]] = glossary.finder(pair) if glossary else lambda text: []
         self.memory = Memory(segments, pair)
@@ -75,6 +79,18 @@ class Prompter:
             prompt = render(template, self.pair, source, examples, self.terms(source), its_hints)
             queries.append(Query(prompt, source, gauge, draft))
         return queries
+
+    def segment_queries(
+        self,
+        segments: Sequence[Segment],
+        protocol: Protocol,
+        mode: Mode,
+        style: str,
+        for_training: bool = False,
+    ) -> list[Query]:
+        sources = [segment.texts[self.pair.source] for segment in segments]
+        hints = [describe_unit(Unit("", context=each.context), style, protocol.hints) for each in segments]
+        return self.queries(sources, protocol.prompt.template, mode, for_training, hints)
 
     def _examples(self, segments: Sequence[Segment]) -> list[TextPair]:
         source, target = pair = self.memory.pair

@@ -15,10 +15,8 @@ from secmt.corpus.segment import Corpus, Segment, covering
 from secmt.corpus.split import hold_out
 from secmt.errors import SecmtError
 from secmt.prompts.glossary import Glossary
-from secmt.prompts.hints import describe_unit
 from secmt.prompts.prompter import Prompter
 from secmt.prompts.render import Prompt
-from secmt.units import Unit
 
 MOST_VALIDATION_SEGMENTS = 200
 
@@ -66,11 +64,7 @@ def make_training_set(
         for prompter in prompters:
             pair = prompter.pair
             chosen = covering(segments, pair)[:most_per_direction]
-            sources = [segment.texts[pair.source] for segment in chosen]
-            hints = [
-                describe_unit(Unit("", context=segment.context), style, protocol.hints) for segment in chosen
-            ]
-            queries = prompter.queries(sources, protocol.prompt.template, mode, for_training, hints)
+            queries = prompter.segment_queries(chosen, protocol, mode, style, for_training)
             for query, segment in zip(queries, chosen, strict=True):
                 made.append(TrainingExample(query.prompt, segment.texts[pair.target]))
         return made

@@ -9,7 +9,6 @@ from matplotlib.ticker import MaxNLocator
 
 from secmt.common.languages import Pair, language_name
 from secmt.config.plan import SystemId
-from secmt.corpus.jsonl import read_corpus
 from secmt.records.manifest import TrainingRecord
 from secmt.report.cells import MISSING
 from secmt.report.document import Chart, Row, Section, Table
@@ -37,9 +36,8 @@ def training_section(scored: ScoredRun) -> Section:
 
 def sentence_lengths(scored: ScoredRun) -> dict[str, Lengths]:
     """In words, by split and then by language."""
-    if not scored.run.corpus_path.exists():  # It was made from outputs, or from other runs.
+    if (corpus := scored.corpus) is None:
         return {}
-    corpus = read_corpus(scored.run.corpus_path)
     used = {language for pair in scored.pairs for language in Pair.parse(pair)}
     languages = [language for language in corpus.languages if language in used][:MOST_LANGUAGES]
     return {

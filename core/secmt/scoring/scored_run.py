@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from secmt.common.files import DamagedFileError
 from secmt.config.modes import modes
 from secmt.config.plan import SystemId
+from secmt.corpus.jsonl import read_corpus
+from secmt.corpus.segment import Corpus
 from secmt.events import Emit, Progress, ignore
 from secmt.records.manifest import JobRecord
 from secmt.records.results import ALL, Comparison, Results, Score
@@ -53,6 +56,11 @@ class ScoredRun:
         self.protocols = list(dict.fromkeys(entry.system.protocol for entry in self.entries))
         self.results = self._results(inputs)
         self.results.verdict = reach_verdict(self.results, self.manifest)
+
+    @cached_property
+    def corpus(self) -> Corpus | None:
+        """None if the run was made from outputs, or from other runs."""
+        return read_corpus(self.run.corpus_path) if self.run.corpus_path.exists() else None
 
     def _read_outputs(self) -> dict[SystemId, Outputs]:
         rows: dict[tuple[SystemId, int | None], list[Translation]] = defaultdict(list)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from secmt.corpus.segment import Corpus
 from secmt.errors import InputError
 from secmt.events import Emit, Progress, ignore
 from secmt.records.runs import Run
@@ -13,10 +14,16 @@ from secmt.thesis import belongs_to_thesis, reproduction
 
 
 def write_report(
-    run: Run, metrics: Sequence[str] = (), emit: Emit = ignore, rank_by: str | None = None
+    run: Run,
+    metrics: Sequence[str] = (),
+    emit: Emit = ignore,
+    rank_by: str | None = None,
+    corpus: Corpus | None = None,
 ) -> None:
-    """A metric that cannot be had raises once the rest is written."""
+    """A metric that cannot be had raises once the rest is written. A given `corpus` is not read again."""
     scored = ScoredRun(run, metrics, emit, rank_by)
+    if corpus:
+        scored.corpus = corpus
     emit(Progress("Writing the report", 0, 1, "reports"))
     with_thesis = bool(scored.outputs) and belongs_to_thesis(scored.manifest)
     if with_thesis:

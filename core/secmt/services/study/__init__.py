@@ -44,7 +44,7 @@ def run_study(plan: Plan, settings: Settings, emit: Emit, share_out: ShareOut | 
             forget(study.cache_folder)
         from secmt.services.report import write_report
 
-        write_report(run, plan.metrics, emit, plan.rank_by)
+        write_report(run, plan.metrics, emit, plan.rank_by, study.corpus)
     return RunFinished(run.folder.name, str(run.folder), failures)
 
 
