@@ -51,6 +51,27 @@ def test_a_converted_layer_gives_the_stock_output_and_gradient(kind, dtype, trai
     assert gap(inputs.grad, expected[1]) < tolerance
 
 
+@pytest.mark.skipif(not device.is_x86(), reason="only x86 multiplies in 8 bits")
+def test_int8_keeps_the_small_parts_of_a_heads_gradient():
+    torch.manual_seed(0)
+    head, gradient = nn.Linear(64, 32_000, bias=False), torch.full((1, 32_000), 1 / 32_000)
+    head.weight.data += 1
+    gradient[0, 0] -= 1
+    expected = gradient @ head.weight.detach()
+    to_int8(head)
+    assert (head.input_gradient(gradient) - expected).abs().max() < 0.1
+
+
+@pytest.mark.skipif(not device.is_x86(), reason="only x86 multiplies in 8 bits")
+def test_int8_frees_its_second_copy_after_training():
+    layer = nn.Linear(64, 64, bias=False)
+    to_int8(layer)
+    layer(torch.ones(2, 64, requires_grad=True)).sum().backward()
+    assert layer.transposed
+    precision_int8.forget_transposed_weights(layer)
+    assert layer.transposed is None
+
+
 def test_converting_a_layer_spares_a_weight_that_another_shares():
     model = nn.Sequential(nn.Embedding(512, 64), nn.Linear(64, 512, bias=False)).requires_grad_(False)
     model[1].weight = model[0].weight

@@ -3,12 +3,14 @@ from msgspec import structs
 
 from secmt.common.languages import Pair
 from secmt.config.modes import modes
+from secmt.config.plan import Plan
 from secmt.config.presets import presets, with_makers_template
 from secmt.config.protocol import differences, load_protocol
 from secmt.corpus.catalog import load_corpus
 from secmt.corpus.similar import similarities
 from secmt.errors import InputError
 from secmt.prompts.hints import describe_unit
+from secmt.prompts.preview import preview_prompt
 from secmt.prompts.prompter import Prompter
 from secmt.prompts.render import render
 from secmt.prompts.training_set import make_training_set
@@ -128,3 +130,8 @@ def test_a_model_is_told_what_is_known_of_a_unit():
         "Style: formal\nContext: ticket {state}\nNote: Not closed, yet\nUse at most 8 characters.\n\n"
     )
     assert describe_unit(unit, "", THESIS.hints) == describe_unit(Unit("Open"), "", CORRECTED.hints) == ""
+
+
+def test_the_preview_holds_the_style(sample):
+    plan = Plan(corpus="sample", models=("smol",), modes=("retrieval",), style="Be formal.")
+    assert "Style: Be formal." in preview_prompt(plan, plan.systems()[0], sample, EN_RU)

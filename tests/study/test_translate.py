@@ -6,7 +6,7 @@ import polib
 import pytest
 
 from secmt import Translator
-from secmt.config.plan import Plan
+from secmt.config.modes import modes
 from secmt.config.requests import SystemChoice, TranslateFiles, TranslateTexts
 from secmt.corpus.memory import Memory
 from secmt.errors import InputError, SecmtError
@@ -17,7 +17,7 @@ from secmt.settings import read_settings
 from tests import tiny
 from tests.study.command import secmt
 
-MODES = tuple(mode for mode in Plan().modes if mode != "memory")
+MODES = tuple(mode for mode in modes() if mode != "memory")
 
 
 def test_every_system_of_a_run_translates_as_it_was_scored(study, tmp_path, monkeypatch):

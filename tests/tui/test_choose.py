@@ -64,7 +64,7 @@ def test_every_choice_reaches_the_plan_and_survives_back(script):
         await user.press("enter", then="Which models")
         await user.press("tab", *"owner/known", "enter", then="■  known")
         await user.press("enter", then="Prompt: ")
-        await user.press("a", "down", "space", "enter", then="Test sentences, ")
+        await user.press("a", "a", "down", "space", "enter", then="Test sentences, ")
         await user.press("space", "up", "up", "up", "space", "enter", then="2 jobs in 1 direction")
         for field, text in {"#limit": "4", "#steps": "", "#learning_rate": "3e-4", "#name": "mine"}.items():
             await user.fill(field, text)
