@@ -19,7 +19,8 @@ class Cell(Struct, frozen=True):
     """To a place on the page."""
 
     def __str__(self) -> str:
-        return f"{self.text} {self.small}".strip()
+        between = ". " if self.small.endswith(".") else " "
+        return f"{self.text}{between}{self.small}".strip()
 
 
 Row = list[Cell | str]
