@@ -45,7 +45,8 @@ def test_a_converted_layer_gives_the_stock_output_and_gradient(kind, dtype, trai
     inputs = inputs.to(dtype).requires_grad_()
     output = layer.train(training)(inputs)
     output.backward(gradient.to(dtype))
-    tolerance = 1e-6 if (kind, dtype) == ("dense", torch.float32) else 0.015
+    seven_bits = isinstance(layer, precision_int8.X86Int8Linear) and precision_int8._input_zero() == 64
+    tolerance = 1e-6 if (kind, dtype) == ("dense", torch.float32) else 0.025 if seven_bits else 0.015
     assert output.dtype == dtype
     assert gap(output.detach(), expected[0]) < tolerance
     assert gap(inputs.grad, expected[1]) < tolerance

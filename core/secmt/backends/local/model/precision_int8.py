@@ -21,7 +21,7 @@ ROWS_AT_ONCE = 1024
 """Of a weight being quantised, whose copies in fp32 then stay small."""
 LONGEST_ROUNDED_GRADIENT = 30_000
 
-_NO_OFFSET = torch.zeros(1, dtype=torch.long)
+_NO_SHIFT = torch.zeros(1, dtype=torch.long)
 
 
 class Int8Linear(FrozenLinear):
@@ -43,12 +43,15 @@ class Int8Linear(FrozenLinear):
 class X86Int8Linear(Int8Linear):
     """The weight is in oneDNN's tiles."""
 
+    offsets: Tensor
+    """What undoes the shift of the inputs to unsigned integers. Without VNNI, oneDNN would sum the weights
+    for this in every product."""
     transposed: Callable[[Tensor], Tensor] | None = None
     """The same product backward. It takes as much memory again, so it is kept only while training."""
 
     def multiply(self, inputs: Tensor) -> Tensor:
         rounded = _LATEST.rounded(inputs)
-        output = _integer_product(rounded.integers, rounded.zero, self.weight, self.scales, inputs.dtype)
+        output = _integer_product(rounded.integers, self.weight, self.scales, self.offsets, inputs.dtype)
         output *= rounded.scales
         return output if self.bias is None else output.add_(self.bias)
 
@@ -83,6 +86,7 @@ def to_int8(layer: nn.Linear) -> None:
         integers[rows] = rotated.div_(scales[rows, None]).round_()
     layer.__class__ = Int8Linear
     if integers.is_cpu and is_x86():
+        layer.register_buffer("offsets", integers.sum(1, dtype=torch.int32) * scales * -_input_zero())
         layer.__class__, integers = X86Int8Linear, _tiled(integers)
     layer.weight = nn.Parameter(integers, requires_grad=False)
     layer.register_buffer("scales", scales)
@@ -104,8 +108,6 @@ def _hadamard(size: int, dtype: torch.dtype, place: torch.device) -> Tensor:
 
 class _Rounded(NamedTuple):
     integers: Tensor
-    zero: int
-    """The integer that stands for 0."""
     scales: Tensor
     """One for each token, so that no token's result depends on the others in its pass."""
 
@@ -131,15 +133,15 @@ def _round_inputs(inputs: Tensor) -> _Rounded:
     rotated, zero = _rotate(inputs), _input_zero()
     # Two short of the range, since the division is itself rounded.
     scales = rotated.abs().amax(-1, keepdim=True).div_(zero - 2).clamp_(min=torch.finfo(inputs.dtype).tiny)
-    return _Rounded(rotated.div_(scales).round_().add_(zero).to(torch.uint8), zero, scales)
+    return _Rounded(rotated.div_(scales).round_().add_(zero).to(torch.uint8), scales)
 
 
 @cache
 def _input_zero() -> int:
-    """Without VNNI instructions, sums of 8-bit products overflow, so inputs get 7 bits."""
+    """The integer that stands for 0. Without VNNI, sums of 8-bit products overflow, so inputs get 7 bits."""
     inputs = torch.full((TYPICAL_ROWS, 64), 255, dtype=torch.uint8)
     weight = _tiled(torch.full((64, 64), 127, dtype=torch.int8))
-    sums = _integer_product(inputs, 0, weight, torch.ones(64), torch.float32)
+    sums = _integer_product(inputs, weight, torch.ones(64), torch.zeros(64), torch.float32)
     return 128 if bool((sums == 64 * 255 * 127).all()) else 64
 
 
@@ -148,9 +150,11 @@ def _tiled(integers: Tensor) -> Tensor:
     return tiles
 
 
-def _integer_product(inputs: Tensor, zero: int, tiles: Tensor, scales: Tensor, dtype: torch.dtype) -> Tensor:
+def _integer_product(
+    inputs: Tensor, tiles: Tensor, scales: Tensor, offsets: Tensor, dtype: torch.dtype
+) -> Tensor:
     native = dtype if cpu_computes_in(dtype) else torch.float32
     output: Tensor = torch.ops.onednn.qlinear_pointwise.default(
-        inputs, 1.0, zero, tiles, scales, _NO_OFFSET, None, 1.0, 0, native, "none", [], ""
+        inputs, 1.0, 0, tiles, scales, _NO_SHIFT, offsets, 1.0, 0, native, "none", [], ""
     )
     return output.to(dtype)
