@@ -112,7 +112,7 @@ def test_the_cards_snippet_repeats_the_runs_translations(run, publish, protocol,
     assert [row.translation for row in rows] != [row.translation for row in untuned]
 
     for row in rows:
-        matches = memory.search([row.source], 1)[0] if mode == "qlora-retrieval" else []
+        matches = memory.search([row.source], 3)[0][::-1] if mode == "qlora-retrieval" else []
         text = snippet["translate"](row.source, "English", "Russian", [(m.source, m.target) for m in matches])
         # A run measures its budget on the corpus, so it cuts a translation that never ends sooner.
         cut_sooner = row.stop == "length" and protocol == "corrected"

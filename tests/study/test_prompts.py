@@ -80,6 +80,15 @@ def test_training_sees_no_test_segment_and_no_answer_in_its_prompt(sample, proto
         assert similarities(example.target, [example.prompt.messages[1]["content"]]).max() < 90
 
 
+@pytest.mark.parametrize(("shots", "in_training", "in_use"), [(None, 1, 3), (1, 1, 1), (2, 2, 2)])
+def test_an_adapter_learns_with_one_example_unless_shots_are_given(sample, shots, in_training, in_use):
+    mode = Plan(shots=shots).mode("qlora-retrieval")
+    training_set = make_training_set(sample, [EN_RU], CORRECTED, mode, None, None, 0)
+    examples = training_set.training + training_set.validation
+    assert max(len(example.prompt.messages) // 2 for example in examples) == in_training
+    assert mode.shots == in_use
+
+
 def test_the_thesis_cuts_training_sentences_to_sixty_words_and_corrected_does_not(sample):
     long = structs.replace(sample.train[0], texts={"en": "word " * 70 + "end", "ru": "слово " * 70 + "конец"})
     corpus = structs.replace(sample, segments=[long, *(s for s in sample.segments if s.id != long.id)])

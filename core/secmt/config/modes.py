@@ -17,6 +17,8 @@ class Mode(msgspec.Struct, frozen=True):
     shots: int = 0
     adapter: bool = False
     model: bool = True
+    training_shots: int | None = None
+    """Where an adapter learns with fewer examples than it is later shown, since they lengthen training."""
 
 
 @cache

@@ -128,7 +128,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=Tr
             return Mode("Outputs that were made elsewhere.", model=False)
         mode = modes()[name]
         if self.shots and mode.model and mode.examples == "similar":
-            return structs.replace(mode, shots=self.shots)
+            return structs.replace(mode, shots=self.shots, training_shots=None)
         return mode
 
     def systems(self) -> list[SystemId]:

@@ -45,6 +45,7 @@ def make_training_set(
 ) -> TrainingSet:
     """One set for all the directions."""
     settings = protocol.training
+    mode = structs.replace(mode, shots=mode.training_shots or mode.shots)
     training = [segment for segment in corpus.train if any(covering([segment], pair) for pair in pairs)]
     if settings.validation_share:
         size = min(max(round(len(training) * settings.validation_share), 1), MOST_VALIDATION_SEGMENTS)
