@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 from msgspec import structs
 from scipy.special import stdtrit
+from threadpoolctl import ThreadpoolController
 
 from secmt.config.plan import SystemId
 from secmt.records.results import Comparison, Score
@@ -22,6 +23,8 @@ SWAPS_AT_ONCE = 1000
 FEWEST_SWAPS = 5000
 SWAPS_PER_COMPARISON = 30
 """So that the smallest p that the swaps can show is still below 0.05 after Holm's correction."""
+
+_THREAD_POOLS = ThreadpoolController()
 
 Interval = tuple[float | None, float | None]
 
@@ -126,8 +129,9 @@ def _times_drawn(segments: int) -> Array:
 
 
 def _weighted_sums(counts: Sequence[Array], weights: Array) -> list[Array]:
-    # One product for all systems: each wakes the BLAS threads, which is slow on a busy machine.
-    return np.split(np.hstack(counts).T @ weights, len(counts))
+    # The product is small, and BLAS's threads wait for each other so often that a busy core stalls them.
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+        return np.split(np.hstack(counts).T @ weights, len(counts))
 
 
 def _bootstrap(counts: Sequence[Array], metric: Metric) -> list[Array]:
