@@ -181,8 +181,9 @@ def test_nothing_local_or_private_is_sent(hub, publish, tiny_model, small_corpus
     monkeypatch.chdir(tiny_model.parent)
     exec(code_block(card.text, "python"), snippet := {})
     row = max(run.translations(), key=lambda row: len(row.terms))
-    [[match]] = Memory(read_corpus(run.corpus_path).train, Pair("en", "ru")).search([row.source], 1)
-    text = snippet["translate"](row.source, "English", "Russian", [(match.source, match.target)], row.terms)
+    [matches] = Memory(read_corpus(run.corpus_path).train, Pair("en", "ru")).search([row.source], 3)
+    examples = [(match.source, match.target) for match in reversed(matches)]
+    text = snippet["translate"](row.source, "English", "Russian", examples, row.terms)
     assert row.terms and text.startswith(row.translation.rstrip("\ufffd"))
 
 

@@ -26,7 +26,7 @@ def test_choose_survive_a_kill_resume_read_try_and_publish(tiny_model, small_cor
         await user.fill("#other", str(tiny_model))
         await user.press("enter", then=f"■  {tiny_model.name}")
         await user.press("enter", then="Prompt: ")
-        await user.press("a", "space", *["down"] * 4, "space", "enter", then="Test sentences, ")
+        await user.press("a", "a", "space", *["down"] * 4, "space", "enter", then="Test sentences, ")
         await user.press("a", "space", "enter", then="2 jobs in 1 direction")
         for field, text in {"#limit": "2", "#steps": "2", "#name": "whole"}.items():
             await user.fill(field, text)
