@@ -184,7 +184,7 @@ def test_nothing_local_or_private_is_sent(hub, publish, tiny_model, small_corpus
     [matches] = Memory(read_corpus(run.corpus_path).train, Pair("en", "ru")).search([row.source], 3)
     examples = [(match.source, match.target) for match in reversed(matches)]
     text = snippet["translate"](row.source, "English", "Russian", examples, row.terms)
-    assert row.terms and text.startswith(row.translation.rstrip("\ufffd"))
+    assert row.terms and text.startswith(row.raw.strip().rstrip("\ufffd"))
 
 
 def test_llama_2_goes_with_its_agreement_or_not_at_all(hub, publish, secmt, tiny_model):
